@@ -1,0 +1,1 @@
+"""Multi-target tracking for fixed cameras."""

@@ -1,0 +1,1 @@
+"""Video sources, the three workers of a camera, their messages and the processes that host them."""

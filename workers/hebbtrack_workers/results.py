@@ -1,0 +1,127 @@
+"""What a camera's pipeline reports. Boxes are fractions of the frame and times are Unix seconds."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Box(NamedTuple):
+    """The origin is the top left corner of the frame."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+class Velocity(NamedTuple):
+    """Of the foot point, in frame widths and frame heights a second."""
+
+    x: float
+    y: float
+
+
+class TrackState(StrEnum):
+    MOVING = "moving"
+    STOPPED = "stopped"
+    OCCLUDED = "occluded"
+    ENDED = "ended"
+
+
+class EndReason(StrEnum):
+    LEFT = "left"
+    LOST = "lost"
+    CAMERA_OFFLINE = "camera_offline"
+    SHUTDOWN = "shutdown"
+    INTERRUPTED = "interrupted"
+
+
+class EventType(StrEnum):
+    TRACK_STARTED = "track.started"
+    TRACK_OCCLUDED = "track.occluded"
+    TRACK_RESUMED = "track.resumed"
+    TRACK_STOPPED = "track.stopped"
+    TRACK_MOVED = "track.moved"
+    TRACK_ENDED = "track.ended"
+    CAMERA_ONLINE = "camera.online"
+    CAMERA_OFFLINE = "camera.offline"
+    LOG_GAP = "log.gap"
+
+
+@dataclass(frozen=True, slots=True)
+class Track:
+    """One target in one frame. The box of an occluded track is predicted."""
+
+    id: str
+    identity: str
+    state: TrackState
+    box: Box
+    velocity: Velocity
+    confidence: float
+    """From 0 to 1: how much of the target the frame showed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """A whole track, from its first sighting to its last."""
+
+    started_at: float
+    ended_at: float
+    duration_s: float
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """Something that happened. A field that does not apply to the `type` is None."""
+
+    type: EventType
+    time: float
+    camera: str
+    track: str | None = None
+    identity: str | None = None
+    box: Box | None = None
+    started_at: float | None = None
+    """`track.started`: the first sighting, a little before the track was sure enough to announce."""
+    state: TrackState | None = None
+    """Track events: the state that the track is in from now on."""
+    reason: EndReason | None = None
+    summary: Summary | None = None
+    error: str | None = None
+    """`camera.offline` and `log.gap`: the cause."""
+    dropped: int | None = None
+    """`log.gap`: how many events could not be stored."""
+
+
+PATH_POINT = np.dtype([("time", "<f8"), ("frame", "<i8"), ("box", "<f4", (4,)), ("occluded", "?")])
+
+
+@dataclass(frozen=True, slots=True)
+class PathPiece:
+    """The newest part of a track's path. It replaces every point of that track from `start` on.
+
+    A running track sends one about every second. Pieces reach back in time: to fill in the steps taken before
+    `track.started`, to correct boxes that were predicted, or, with no points, to cut off a tail that was never seen.
+    """
+
+    track: str
+    start: float
+    points: NDArray[np.void]
+    """Of dtype `PATH_POINT`, oldest first."""
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """The outcome of one picture. Apply `events` before `paths`: a track's `track.started` precedes its points."""
+
+    camera: str
+    time: float
+    number: int
+    pts: int | None
+    width: int
+    height: int
+    tracks: tuple[Track, ...]
+    events: tuple[Event, ...]
+    paths: tuple[PathPiece, ...]
