@@ -1,0 +1,43 @@
+"""An entry of the event log."""
+
+from dataclasses import fields
+
+from hebbtrack.schemas.base import Box, Duration, Output
+from hebbtrack.schemas.times import Time
+from hebbtrack_workers import results
+from hebbtrack_workers.results import EndReason, EventType, TrackState
+
+
+class Summary(Output):
+    started_at: Time
+    ended_at: Time
+    duration_s: Duration
+
+
+class Event(Output):
+    """Something that happened. Fields that do not apply to the `type` are left out."""
+
+    seq: int
+    type: EventType
+    time: Time
+    camera: str
+    track: str | None = None
+    identity: str | None = None
+    box: Box | None = None
+    started_at: Time | None = None
+    """`track.started`: the first sighting, a little before the track was sure enough to announce."""
+    state: TrackState | None = None
+    """The state that the track is in from now on."""
+    reason: EndReason | None = None
+    """Why the track ended, or why the service itself stopped watching the camera."""
+    summary: Summary | None = None
+    error: str | None = None
+    """`camera.offline` and `log.gap`: the cause."""
+    dropped: int | None = None
+    """`log.gap`: how many events could not be stored."""
+
+
+def event_json(event: results.Event, seq: int) -> str:
+    """The one line of JSON that stands for `event` in the log, on the stream and in event files."""
+    values = {field.name: getattr(event, field.name) for field in fields(event)}
+    return Event(seq=seq, **values).model_dump_json(exclude_none=True)

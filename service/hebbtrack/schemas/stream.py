@@ -1,0 +1,53 @@
+"""The messages of the stream that are not events."""
+
+from typing import Literal
+
+from pydantic import SecretStr
+
+from hebbtrack.schemas.base import Box, Fraction, Input, Output
+from hebbtrack.schemas.times import Time
+from hebbtrack_workers.results import TrackState
+
+
+class Login(Input, extra="ignore"):
+    """The first message of a client that cannot send headers."""
+
+    token: SecretStr
+
+
+class Position(Output):
+    """Where the log stands. Every event up to `last_seq` has been sent, unless this is the `hello`."""
+
+    type: Literal["hello", "heartbeat"]
+    log_id: str
+    last_seq: int
+
+
+class Velocity(Output):
+    """Of the foot point, in frame widths and frame heights a second."""
+
+    x: Fraction
+    y: Fraction
+
+
+class FrameTrack(Output):
+    """One target in one frame. The box of an occluded track is predicted."""
+
+    id: str
+    identity: str
+    state: TrackState
+    box: Box
+    velocity: Velocity
+    confidence: Fraction
+    """From 0 to 1: how much of the target the frame showed."""
+
+
+class Frame(Output):
+    type: Literal["frame"] = "frame"
+    camera: str
+    time: Time
+    number: int
+    pts: int | None
+    width: int
+    height: int
+    tracks: list[FrameTrack]

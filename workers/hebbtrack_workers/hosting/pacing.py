@@ -1,0 +1,39 @@
+"""Limiting and measuring how often something happens."""
+
+import math
+from collections import deque
+
+
+class Throttle:
+    """Lets through `rate` moments a second on average, even when they come at nearly that rate, with jitter."""
+
+    def __init__(self) -> None:
+        self._due_s = -math.inf
+
+    def admits(self, now_s: float, rate: float | None) -> bool:
+        if rate is None:
+            return True
+        if now_s < self._due_s:
+            return False
+        # Lateness is made up for, but by no more than half a period, so that no burst follows a pause.
+        self._due_s = max(self._due_s + 1 / rate, now_s + 0.5 / rate)
+        return True
+
+
+class RateMeter:
+    # A few seconds of ordinary video: a steady reading that still follows a change.
+    WINDOW = 50
+
+    def __init__(self) -> None:
+        self._ticks_s: deque[float] = deque(maxlen=self.WINDOW)
+
+    def tick(self, now_s: float) -> None:
+        self._ticks_s.append(now_s)
+
+    def reset(self) -> None:
+        self._ticks_s.clear()
+
+    @property
+    def rate(self) -> float:
+        span_s = self._ticks_s[-1] - self._ticks_s[0] if self._ticks_s else 0
+        return (len(self._ticks_s) - 1) / span_s if span_s else 0.0
