@@ -1,0 +1,104 @@
+"""A real RTSP server on loopback, and cameras that publish to it."""
+
+import base64
+import hashlib
+import subprocess
+import threading
+import uuid
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import yaml
+
+from hebbtrack_workers.picture import Picture
+from hebbtrack_workers.sources.address import parse_address
+from hebbtrack_workers.sources.opening import open_source
+from hebbtrack_workers.sources.publishing import publish
+from tests.support.ports import STARTUP_S, free_port, wait_for_port
+
+USERNAME = "viewer"
+PASSWORD = "c@n#a/r%y?+ 7"
+"""It has every character that breaks URLs but the colon, which MediaMTX refuses."""
+
+
+@dataclass(frozen=True)
+class MediaMtx:
+    port: int
+
+    def url(self, path: str | None = None, *, protected: bool = False) -> str:
+        """By default a path not used before. Reading a protected one takes `USERNAME` and `PASSWORD`."""
+        return f"rtsp://127.0.0.1:{self.port}/{'protected' if protected else 'open'}/{path or uuid.uuid4().hex[:8]}"
+
+
+@contextmanager
+def run_mediamtx(program: str, folder: Path) -> Iterator[MediaMtx]:
+    port = free_port()
+    # MediaMTX takes such a password only as a hash.
+    hashed = "sha256:" + base64.b64encode(hashlib.sha256(PASSWORD.encode()).digest()).decode()
+    config = {
+        "rtspAddress": f"127.0.0.1:{port}",
+        "rtspTransports": ["tcp"],
+        **dict.fromkeys(["rtmp", "hls", "webrtc", "srt"], False),
+        "authInternalUsers": [
+            {"user": "any", "permissions": [{"action": "publish"}, {"action": "read", "path": "~^open/"}]},
+            {"user": USERNAME, "pass": hashed, "permissions": [{"action": "read"}]},
+        ],
+        "paths": {"all_others": {}},
+    }
+    (folder / "mediamtx.yml").write_text(yaml.safe_dump(config))
+    with (
+        (folder / "mediamtx.log").open("w") as log,
+        subprocess.Popen([program, "mediamtx.yml"], cwd=folder, stdout=log, stderr=log) as process,
+    ):
+        try:
+            wait_for_port(port)
+            yield MediaMtx(port)
+        finally:
+            process.kill()
+
+
+@contextmanager
+def publishing(url: str, video: Path | str | Iterable[Picture], *, loop: bool = False) -> Iterator[None]:
+    """Play a file, a `sim://` address or pictures to `url` in real time. The stream is up when the block starts.
+
+    It ends with the video, or with the block. To `loop` pictures, give a list.
+    """
+    started, stopped = threading.Event(), threading.Event()
+
+    def pictures() -> Iterator[Picture]:
+        for picture in _repeated(video) if loop else _pictures(video):
+            if stopped.is_set():
+                return
+            yield picture
+            started.set()
+
+    with ThreadPoolExecutor(1) as pool:
+        publisher = pool.submit(publish, pictures(), parse_address(url))
+        publisher.add_done_callback(lambda _: started.set())
+        try:
+            assert started.wait(STARTUP_S)
+            if publisher.done():
+                publisher.result()
+            yield
+        finally:
+            stopped.set()
+        publisher.result()
+
+
+def _pictures(video: Path | str | Iterable[Picture]) -> Iterator[Picture]:
+    if isinstance(video, Path | str):
+        with open_source(parse_address(str(video))) as source:
+            yield from source
+    else:
+        yield from video
+
+
+def _repeated(video: Path | str | Iterable[Picture]) -> Iterator[Picture]:
+    start_s = 0.0
+    while True:
+        for picture in _pictures(video):
+            yield replace(picture, offset_s=start_s + picture.offset_s)
+        start_s += picture.offset_s * picture.number / (picture.number - 1)

@@ -1,0 +1,136 @@
+"""A source as a running service needs it: in real time, never behind, and back by itself after a fault."""
+
+import logging
+import threading
+import time
+from dataclasses import dataclass
+from typing import Self
+
+from hebbtrack_workers.errors import SourceError
+from hebbtrack_workers.picture import Picture
+from hebbtrack_workers.sources.address import Address
+from hebbtrack_workers.sources.backlog import Backlog
+from hebbtrack_workers.sources.opening import open_source
+from hebbtrack_workers.sources.source import LoginError, Source
+
+logger = logging.getLogger(__name__)
+
+FIRST_RETRY_S = 0.25
+LONGEST_RETRY_S = 2.0  # with the wait for a key frame, tracking is back within 5 s of the camera
+LOGIN_RETRY_S = 30.0  # cameras lock an account after a few wrong passwords in quick succession
+# A read cannot be interrupted. One that is stuck ends at its own deadline, and closing does not wait for that.
+CLOSE_WAIT_S = 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Offline:
+    """The source gives no pictures for now. It is said once, and again only if the cause changes."""
+
+    error: str
+
+
+class Feed:
+    """Reads a source on its own thread, from when it is made until `close`.
+
+    A camera is dialled again after any fault. Other sources play once, at their own rate.
+    `Picture.time` is the arrival; `number` and `offset_s` keep rising across reconnects.
+    """
+
+    def __init__(self, address: Address) -> None:
+        self._address = address
+        self._closed = threading.Event()
+        self._news = threading.Condition()
+        self._backlog = Backlog()
+        self._unread_fault: Offline | None = None
+        self._fault_follows = 0  # the number of the last picture before `_unread_fault`
+        # The reader thread's own:
+        self._last_error: str | None = None
+        self._number = 0
+        self._offset_s = 0.0
+        self._arrival_s: float | None = None
+        self._thread = threading.Thread(target=self._run, name=f"feed {address.camera_id}", daemon=True)
+        self._thread.start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def dropped(self) -> int:
+        """How many pictures were passed over because the reader was too slow."""
+        return self._backlog.dropped
+
+    def next(self, timeout_s: float | None) -> Picture | Offline | None:
+        """The next picture or fault, in the order they came; None if neither comes in time, or after `close`."""
+        with self._news:
+            if (item := self._take()) is not None:
+                return item
+            self._news.wait_for(lambda: self._backlog or self._unread_fault or self._closed.is_set(), timeout_s)
+            return self._take()
+
+    def close(self) -> None:
+        self._closed.set()
+        with self._news:
+            self._news.notify_all()
+        self._thread.join(CLOSE_WAIT_S)
+
+    def _take(self) -> Picture | Offline | None:
+        if self._closed.is_set():
+            return None
+        if self._unread_fault is not None and not self._backlog.holds_up_to(self._fault_follows):
+            fault, self._unread_fault = self._unread_fault, None
+            return fault
+        return self._backlog.take(time.monotonic())
+
+    def _run(self) -> None:
+        retry_s = FIRST_RETRY_S
+        while not self._closed.is_set():
+            began_s = time.monotonic()
+            fault = self._play_once()
+            self._report(str(fault))
+            if not self._address.is_network:
+                return
+            # A connection that dies at once earns no quick retry, even if it gave a picture.
+            lasted = self._arrival_s is not None and self._arrival_s - began_s > LONGEST_RETRY_S
+            retry_s = FIRST_RETRY_S if lasted else min(2 * retry_s, LONGEST_RETRY_S)
+            self._closed.wait(LOGIN_RETRY_S if isinstance(fault, LoginError) else retry_s)
+
+    def _play_once(self) -> SourceError:
+        """Returns why the pictures stopped."""
+        try:
+            with open_source(self._address) as source:
+                self._relay(source)
+        except SourceError as error:
+            return error
+        except Exception as error:
+            # A dead thread would leave the camera looking healthy for ever. The text may hold the password.
+            logger.error("reading %s failed with %s", self._address, type(error).__name__)
+            return SourceError(f"{self._address}: reading failed unexpectedly ({type(error).__name__})")
+        return SourceError(f"{self._address}: the video has ended")
+
+    def _relay(self, source: Source) -> None:
+        began_s = time.monotonic()
+        first_number = self._number
+        first_offset_s = 0.0 if self._arrival_s is None else self._offset_s + began_s - self._arrival_s
+        for picture in source:
+            early_s = 0.0 if self._address.is_network else began_s + picture.offset_s - time.monotonic()
+            if self._closed.wait(max(early_s, 0.0)):
+                return
+            self._number = first_number + picture.number
+            self._offset_s = first_offset_s + picture.offset_s
+            self._arrival_s = time.monotonic()
+            self._last_error = None
+            arrived = Picture(picture.y, picture.u, picture.v, self._number, self._offset_s, time.time(), picture.pts)
+            with self._news:
+                self._backlog.add(arrived, self._arrival_s)
+                self._news.notify()
+
+    def _report(self, error: str) -> None:
+        if error == self._last_error:
+            return
+        self._last_error = error
+        with self._news:
+            self._unread_fault, self._fault_follows = Offline(error), self._number
+            self._news.notify()

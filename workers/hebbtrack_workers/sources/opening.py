@@ -1,0 +1,21 @@
+"""The one way in to every kind of source."""
+
+import os
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+
+from hebbtrack_workers.sources.address import Address, Kind
+from hebbtrack_workers.sources.folder import open_folder
+from hebbtrack_workers.sources.source import Source
+from hebbtrack_workers.sources.video import open_video
+
+
+def open_source(address: Address, start_time: float = 0.0) -> AbstractContextManager[Source]:
+    """Every picture of a source, as fast as it comes. Any fault raises `SourceError`.
+
+    A camera's pictures are timed by their arrival, and all others from `start_time`, in Unix seconds.
+    A camera has no proper end, so its pictures always end in an error; `Feed` reconnects.
+    """
+    if address.kind is Kind.PATH and os.path.isdir(address.location):  # noqa: PTH112, never raises
+        return nullcontext(open_folder(Path(address.location), start_time))
+    return open_video(address, start_time)

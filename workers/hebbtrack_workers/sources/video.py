@@ -1,0 +1,142 @@
+"""Pictures from a camera or a video file."""
+
+from __future__ import annotations  # PyAV's Packet is generic in its stubs alone
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
+
+import av
+from av.container import InputContainer
+from av.packet import Packet
+from av.video.stream import VideoStream
+
+from hebbtrack_workers.errors import SourceError
+from hebbtrack_workers.picture import Picture
+from hebbtrack_workers.sources.address import Address
+from hebbtrack_workers.sources.container import choose_video, open_container, reading_failure
+from hebbtrack_workers.sources.planes import PlaneReader
+from hebbtrack_workers.sources.source import ASSUMED_FPS, Source, SourceInfo, check_size
+from hebbtrack_workers.sources.timeline import Timeline
+
+logger = logging.getLogger(__name__)
+
+# For a camera that sends data but no picture. "Smart" codecs leave up to about 15 s between key frames.
+PICTURE_DEADLINE_S = 20.0
+# Damage smears on until the next key frame. Streams that refresh gradually have none, and are whole by this time.
+HEALING_S = 10.0
+# The stated length of a whole file can be off by its last frames, or by the delay of B-frames.
+LENGTH_SLACK_S = 1.0
+# These formats have no stamps, and FFmpeg makes some up at 25 fps whatever the camera's rate.
+_UNSTAMPED_FORMATS = frozenset({"mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc"})
+
+
+@contextmanager
+def open_video(address: Address, start_time: float) -> Iterator[Source]:
+    with open_container(address) as container:
+        decoder = _Decoder(address, container, choose_video(address, container), start_time)
+        pictures = decoder.pictures()
+        first = next(pictures)  # headers can lack the size, and know nothing of rotation
+        check_size(address.url, first.width, first.height)
+        yield Source(decoder.info(first), chain([first], pictures))
+
+
+class _Decoder:
+    def __init__(self, address: Address, container: InputContainer, video: VideoStream, start_time: float) -> None:
+        self._address = address
+        self._container = container
+        self._video = video
+        self._start_time = start_time
+        self._is_camera = address.is_network
+        self._timed_by_arrival = self._is_camera and container.format.name in _UNSTAMPED_FORMATS
+        rate = None if self._timed_by_arrival else video.average_rate or video.codec_context.framerate
+        self._fps = float(rate) if rate else None
+        self._step_s = 1 / (self._fps or ASSUMED_FPS)
+        self._tick_s = float(video.time_base or 0)
+        self._timeline = Timeline(self._step_s)
+        self._planes: PlaneReader | None = None
+        self._number = 0
+        self._given = 0
+        self._offset_s = 0.0
+        self._smeared_until_s = 0.0
+
+    def info(self, first: Picture) -> SourceInfo:
+        length_s = self._stated_length_s()
+        count = self._video.frames or (round(length_s * self._fps) if length_s and self._fps else None)
+        return SourceInfo(self._video.codec.canonical_name, first.width, first.height, self._fps, count)
+
+    def pictures(self) -> Iterator[Picture]:
+        """At least one picture, or else `SourceError`."""
+        last: Packet[VideoStream] = Packet()
+        deadline = time.monotonic() + PICTURE_DEADLINE_S
+        for packet in self._packets():
+            if packet.size:
+                last = packet
+            for picture in self._decode(packet):
+                yield picture
+                deadline = time.monotonic() + PICTURE_DEADLINE_S
+            if self._is_camera and time.monotonic() > deadline:
+                raise SourceError(f"{self._address}: the camera sent no whole picture for {PICTURE_DEADLINE_S:g} s")
+        self._check_ending(last)
+
+    def _packets(self) -> Iterator[Packet[VideoStream]]:
+        try:
+            yield from self._container.demux(self._video)
+        except av.FFmpegError as error:
+            failure = reading_failure(self._address, error)
+        else:
+            return
+        raise failure
+
+    def _decode(self, packet: Packet[VideoStream]) -> Iterator[Picture]:
+        try:
+            frames = self._video.decode(packet)
+        except av.FFmpegError:
+            if self._number:  # a stream joined between key frames starts with packets that mean nothing
+                self._count(None)
+                self._smeared_until_s = self._offset_s + HEALING_S
+            return
+        for frame in frames:
+            self._count(frame.best_effort_timestamp)  # in an AVI file with B-frames, `pts` runs to and fro
+            if frame.is_corrupt or packet.is_corrupt:
+                self._smeared_until_s = self._offset_s + HEALING_S
+            elif frame.key_frame:
+                self._smeared_until_s = 0.0
+            if self._offset_s >= self._smeared_until_s:
+                yield self._picture(frame)
+
+    def _count(self, pts: int | None) -> None:
+        stamp_s = None if pts is None else pts * self._tick_s
+        self._number += 1
+        self._offset_s = self._timeline.advance(time.monotonic() if self._timed_by_arrival else stamp_s)
+
+    def _picture(self, frame: av.VideoFrame) -> Picture:
+        if self._planes is None:
+            self._planes = PlaneReader(frame.rotation)
+        y, u, v = self._planes.read(frame)
+        self._given += 1
+        when = time.time() if self._is_camera else self._start_time + self._offset_s
+        return Picture(y, u, v, self._number, self._offset_s, when, frame.pts)
+
+    def _check_ending(self, last: Packet[VideoStream]) -> None:
+        if self._is_camera:
+            raise SourceError(f"{self._address}: the camera ended the stream")
+        if not self._given:
+            raise SourceError(f"{self._address}: no picture in the file can be decoded")
+        reached_s = ((last.pts or 0) + (last.duration or 0) - (self._video.start_time or 0)) * self._tick_s
+        missing_s = (self._stated_length_s() or 0.0) - max(reached_s, self._offset_s + self._step_s)
+        if last.is_corrupt or missing_s > LENGTH_SLACK_S + self._step_s:
+            raise SourceError(f"{self._address}: the file is cut short, after {self._offset_s:.1f} s of video")
+        if skipped := self._number - self._given:
+            logger.warning("%s: skipped %d damaged frames of %d", self._address, skipped, self._number)
+
+    def _stated_length_s(self) -> float | None:
+        if self._is_camera:
+            return None
+        if self._video.duration:
+            return self._video.duration * self._tick_s
+        if self._container.duration and len(self._container.streams) == 1:  # sound may run on after the video
+            return (self._container.duration - (self._container.start_time or 0)) / av.time_base
+        return None
