@@ -69,7 +69,7 @@ class _Decoder:
 
     def pictures(self) -> Iterator[Picture]:
         """At least one picture, or else `SourceError`."""
-        last: Packet[VideoStream] = Packet()
+        last = None
         deadline = time.monotonic() + PICTURE_DEADLINE_S
         for packet in self._packets():
             if packet.size:
@@ -120,10 +120,10 @@ class _Decoder:
         when = time.time() if self._is_camera else self._start_time + self._offset_s
         return Picture(y, u, v, self._number, self._offset_s, when, frame.pts)
 
-    def _check_ending(self, last: Packet[VideoStream]) -> None:
+    def _check_ending(self, last: Packet[VideoStream] | None) -> None:
         if self._is_camera:
             raise SourceError(f"{self._address}: the camera ended the stream")
-        if not self._given:
+        if last is None or not self._given:
             raise SourceError(f"{self._address}: no picture in the file can be decoded")
         reached_s = ((last.pts or 0) + (last.duration or 0) - (self._video.start_time or 0)) * self._tick_s
         missing_s = (self._stated_length_s() or 0.0) - max(reached_s, self._offset_s + self._step_s)
