@@ -33,6 +33,7 @@ def _lower_case(value: object) -> object:
     return value.lower() if isinstance(value, str) else value
 
 
+Origin = Annotated[str, AfterValidator(_origin)]
 UserPath = Annotated[Path, AfterValidator(lambda path: Path(os.path.expanduser(path)))]  # noqa: PTH111 (never raises)
 
 
@@ -79,7 +80,7 @@ class Settings(Credentials):
     port: Annotated[int, Field(ge=0, le=65535)] = 8000
     data_dir: UserPath = Path("hebbtrack-data")
     token: Annotated[SecretStr, AfterValidator(_fit_for_a_header)] | None = None
-    cors_origins: Annotated[list[Annotated[str, AfterValidator(_origin)]], BeforeValidator(_split_at_commas)] = []
+    cors_origins: Annotated[tuple[Origin, ...], BeforeValidator(_split_at_commas)] = ()
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(_lower_case)] = "info"
     classifier: ClassifierName = "hebbian"
-    cameras: Annotated[list[CameraSettings], Field(max_length=MAX_CAMERAS)] = []
+    cameras: list[CameraSettings] = Field(default=[], max_length=MAX_CAMERAS)

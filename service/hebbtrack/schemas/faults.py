@@ -11,6 +11,7 @@ PLAIN_WORDS = {
     "missing": "is required",
     "model_type": "must be a group of 'key: value' settings",
     "list_type": "must be a list",
+    "tuple_type": "must be a list",
     "string_pattern_mismatch": "may hold only letters, digits, '_', '.' and '-', and must start with a letter or digit",
 }
 
@@ -27,7 +28,7 @@ def explain(error: ErrorDetails, known_keys: Collection[str] = ()) -> Fault:
         complaint = PLAIN_WORDS.get(error["type"]) or error["msg"].removeprefix("Value error, ")
         return Fault(_place(error["loc"]), re.sub(r"^(Input|String|Value|List) should", "must", complaint))
     *parents, key = error["loc"]
-    # In YAML, "{password:secret}" is one key, so only a key's first word is safe to repeat.
+    # A slip in YAML can join a key to its value, so only a key's first word is safe to repeat.
     word = re.split(r"[^\w-]", str(key))[0]
     nearest = get_close_matches(word.lower(), known_keys, n=1)
     if nearest:
