@@ -1,0 +1,61 @@
+"""The event log, tracks, paths, thumbnails and cameras."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "log",
+        sa.Column("id", sa.Text, primary_key=True),
+        sa.Column("last_seq", sa.Integer, nullable=False),
+        sa.Column("written_ms", sa.Integer, nullable=False),
+    )
+    op.execute("INSERT INTO log VALUES (lower(hex(randomblob(8))), 0, 0)")
+    op.create_table(
+        "events",
+        sa.Column("seq", sa.Integer, primary_key=True),
+        sa.Column("type", sa.Text, nullable=False, index=True),
+        sa.Column("camera", sa.Text, nullable=False, index=True),
+        sa.Column("json", sa.Text, nullable=False),
+    )
+    op.create_table(
+        "deliveries",
+        sa.Column("epoch", sa.Integer, primary_key=True),
+        sa.Column("last_n", sa.Integer, nullable=False),
+    )
+    op.create_table(
+        "tracks",
+        sa.Column("number", sa.Integer, primary_key=True),
+        sa.Column("id", sa.Text, nullable=False, index=True, unique=True),
+        sa.Column("camera", sa.Text, nullable=False),
+        sa.Column("identity", sa.Text, nullable=False, index=True),
+        sa.Column("state", sa.Text, nullable=False),
+        sa.Column("started_ms", sa.Integer, nullable=False),
+        sa.Column("duration_ms", sa.Integer, nullable=False, index=True),
+        sa.Column("reason", sa.Text),
+        sa.Column("epoch", sa.Integer),
+        sa.Index("ix_tracks_start", "started_ms", "number", "duration_ms"),
+        sa.Index("ix_tracks_camera_start", "camera", "started_ms", "number", "duration_ms"),
+        sa.Index("ix_tracks_open", "epoch", sqlite_where=sa.text("epoch IS NOT NULL")),
+    )
+    op.create_table(
+        "path_chunks",
+        sa.Column("track", sa.Integer, primary_key=True),
+        sa.Column("start_ms", sa.Integer, primary_key=True),
+        sa.Column("points", sa.LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "thumbnails",
+        sa.Column("track", sa.Integer, primary_key=True),
+        sa.Column("jpeg", sa.LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "cameras",
+        sa.Column("id", sa.Text, primary_key=True),
+        sa.Column("added", sa.Boolean, nullable=False),
+        sa.Column("options", sa.JSON, nullable=False),
+    )

@@ -1,0 +1,89 @@
+"""Paths, packed into chunks: a few bytes a point, where a row a point would take fifty."""
+
+import zlib
+from typing import Final
+
+import numpy as np
+import sqlalchemy as sa
+from numpy.typing import NDArray
+
+from hebbtrack.schemas.base import FRACTION_DIGITS
+from hebbtrack.schemas.times import to_ms
+from hebbtrack.store.tables import path_chunks
+from hebbtrack_workers.results import PATH_POINT, PathPiece
+
+# The newest chunk is rewritten every second, so it should fit one page; fewer points would compress worse.
+CHUNK_POINTS = 256
+BOX_SCALE: Final[int] = 10**FRACTION_DIGITS
+# A point as a row of whole numbers.
+TIME_MS, FRAME, BOX, OCCLUDED, COLUMNS = 0, 1, slice(2, 6), 6, 7
+WORD = np.dtype("<i8")
+
+Rows = NDArray[np.int64]
+
+
+def replace_tail(connection: sa.Connection, track: int, piece: PathPiece) -> int | None:
+    """Apply `piece`, and return the time of the path's last point, in milliseconds, if it has any."""
+    cut_ms = to_ms(piece.start)
+    tail = _chunks_from(track, cut_ms - 1)
+    old = _unpack_all(list(connection.scalars(sa.select(path_chunks.c.points).where(tail).order_by("start_ms"))))
+    rows = np.concatenate([old[old[:, TIME_MS] < cut_ms], _to_rows(piece.points)])
+    rows = rows[_rising(rows[:, TIME_MS])]
+    connection.execute(sa.delete(path_chunks).where(tail))
+    if not len(rows):
+        return None
+    chunks = np.split(rows, range(CHUNK_POINTS, len(rows), CHUNK_POINTS))
+    values = [{"track": track, "start_ms": int(chunk[0, TIME_MS]), "points": _pack(chunk)} for chunk in chunks]
+    connection.execute(sa.insert(path_chunks), values)
+    return int(rows[-1, TIME_MS])
+
+
+def points_after(connection: sa.Connection, track: int, after_ms: int, limit: int) -> NDArray[np.void]:
+    """Of dtype `PATH_POINT`, oldest first."""
+    enough = limit // CHUNK_POINTS + 2  # all chunks but the last are full, and the first may be used up
+    query = sa.select(path_chunks.c.points).where(_chunks_from(track, after_ms)).order_by("start_ms").limit(enough)
+    rows = _unpack_all(list(connection.scalars(query)))
+    return _to_points(rows[rows[:, TIME_MS] > after_ms][:limit])
+
+
+def _chunks_from(track: int, time_ms: int) -> sa.ColumnElement[bool]:
+    """The track's chunk that holds `time_ms`, and those after it."""
+    earlier = path_chunks.alias()
+    start_ms = sa.select(sa.func.max(earlier.c.start_ms)).where(earlier.c.track == track, earlier.c.start_ms <= time_ms)
+    return (path_chunks.c.track == track) & (path_chunks.c.start_ms >= sa.func.coalesce(start_ms.scalar_subquery(), 0))
+
+
+def _rising(times_ms: Rows) -> NDArray[np.bool_]:
+    """Time is a point's key, but two frames can arrive in one millisecond, and a clock can be set back."""
+    return np.diff(np.maximum.accumulate(times_ms), prepend=-1) > 0
+
+
+def _to_rows(points: NDArray[np.void]) -> Rows:
+    columns = (points["time"] * 1000, points["frame"], points["box"] * BOX_SCALE, points["occluded"])
+    return np.asarray(np.rint(np.column_stack(columns)), np.int64)
+
+
+def _to_points(rows: Rows) -> NDArray[np.void]:
+    points = np.empty(len(rows), PATH_POINT)
+    points["time"] = rows[:, TIME_MS] / 1000
+    points["frame"] = rows[:, FRAME]
+    points["box"] = rows[:, BOX] / BOX_SCALE
+    points["occluded"] = rows[:, OCCLUDED]
+    return points
+
+
+def _pack(rows: Rows) -> bytes:
+    """Steps between points are small. With their sign in the lowest bit, most bytes are zero, and are put in runs."""
+    steps = np.diff(rows, axis=0, prepend=0)
+    unsigned = ((steps << 1) ^ (steps >> 63)).astype(WORD, order="C")
+    return zlib.compress(unsigned.view(np.uint8).T.tobytes())
+
+
+def _unpack(chunk: bytes) -> Rows:
+    planes = np.frombuffer(zlib.decompress(chunk), np.uint8).reshape(COLUMNS * WORD.itemsize, -1)
+    unsigned = np.ascontiguousarray(planes.T).view(WORD)
+    return np.cumsum((unsigned >> 1) ^ -(unsigned & 1), axis=0, dtype=np.int64)
+
+
+def _unpack_all(chunks: list[bytes]) -> Rows:
+    return np.concatenate([np.empty((0, COLUMNS), np.int64), *map(_unpack, chunks)])

@@ -1,0 +1,77 @@
+"""The schema as it is now. Each change to it needs a migration. Times are Unix milliseconds."""
+
+from sqlalchemy import JSON, Boolean, Column, Index, Integer, LargeBinary, MetaData, Table, Text
+
+metadata = MetaData()
+
+# One row.
+log = Table(
+    "log",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("last_seq", Integer, nullable=False),
+    Column("written_ms", Integer, nullable=False),
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("seq", Integer, primary_key=True),
+    Column("type", Text, nullable=False, index=True),
+    Column("camera", Text, nullable=False, index=True),
+    Column("json", Text, nullable=False),
+)
+
+# How far each living host's records are stored, so that a repeated delivery is stored once.
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("epoch", Integer, primary_key=True),
+    Column("last_n", Integer, nullable=False),
+)
+
+tracks = Table(
+    "tracks",
+    metadata,
+    # Rises with time, unlike `id`, so that the rows that refer to it are appended and lie together.
+    Column("number", Integer, primary_key=True),
+    Column("id", Text, nullable=False, index=True, unique=True),
+    Column("camera", Text, nullable=False),
+    Column("identity", Text, nullable=False, index=True),
+    Column("state", Text, nullable=False),
+    Column("started_ms", Integer, nullable=False),
+    Column("duration_ms", Integer, nullable=False, index=True),
+    Column("reason", Text),
+    # The host that is following the track. Null once it has ended.
+    Column("epoch", Integer),
+    # In the order of a listing, and with the duration, so that a search reads no row that it does not return.
+    Index("ix_tracks_start", "started_ms", "number", "duration_ms"),
+    Index("ix_tracks_camera_start", "camera", "started_ms", "number", "duration_ms"),
+)
+is_open = tracks.c.epoch.is_not(None)
+Index("ix_tracks_open", tracks.c.epoch, sqlite_where=is_open)
+
+path_chunks = Table(
+    "path_chunks",
+    metadata,
+    Column("track", Integer, primary_key=True),
+    Column("start_ms", Integer, primary_key=True),
+    Column("points", LargeBinary, nullable=False),
+)
+
+thumbnails = Table(
+    "thumbnails",
+    metadata,
+    Column("track", Integer, primary_key=True),
+    Column("jpeg", LargeBinary, nullable=False),
+)
+
+# What was set over REST.
+cameras = Table(
+    "cameras",
+    metadata,
+    Column("id", Text, primary_key=True),
+    # False if the row only adds to a camera of the config file or the command line.
+    Column("added", Boolean, nullable=False),
+    Column("options", JSON, nullable=False),
+)

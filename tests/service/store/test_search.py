@@ -1,0 +1,45 @@
+import random
+
+from hebbtrack.schemas.times import to_ms
+from hebbtrack.store import tracks
+from hebbtrack.store.tracks import Place, StoredTrack, TrackFilter
+from hebbtrack_workers.results import TrackState
+from tests.support.records import NOON, ended, started, store
+
+
+def matches(track: StoredTrack, wanted: TrackFilter) -> bool:
+    is_open = track.state != TrackState.ENDED
+    return (
+        (not wanted.cameras or track.camera in wanted.cameras)
+        and wanted.identity in (None, track.identity)
+        and (not wanted.states or track.state in wanted.states)
+        and (wanted.after_ms is None or is_open or track.started_ms + track.duration_ms >= wanted.after_ms)
+        and (wanted.before_ms is None or track.started_ms <= wanted.before_ms)
+        and track.duration_ms >= (wanted.min_duration_ms or 0)
+    )
+
+
+def test_paging_through_any_search_gives_what_looking_at_every_track_does(database):
+    dice = random.Random(0)
+    starts = [started(str(n), NOON + dice.randrange(60), dice.choice("abc")) for n in range(120)]
+    store(database, starts + [ended(start, dice.randrange(12)) for start in starts[10:]])
+
+    def maybe(value, otherwise=None):
+        return value if dice.random() < 0.35 else otherwise
+
+    with database.transaction() as connection:
+        everything = [tracks.get(connection, start.track) for start in starts]
+        everything.sort(key=lambda track: (track.started_ms, track.number), reverse=True)
+        for _ in range(200):
+            wanted = TrackFilter(
+                cameras=maybe(tuple(dice.sample("abcd", dice.randint(1, 2))), ()),
+                identity=maybe(maybe(dice.choice(starts).identity)),
+                states=maybe(tuple(dice.sample(list(TrackState), dice.randint(1, 2))), ()),
+                after_ms=maybe(to_ms(NOON + dice.randrange(80))),
+                before_ms=maybe(to_ms(NOON + dice.randrange(80))),
+                min_duration_ms=maybe(1000 * dice.randrange(14)),
+            )
+            found, below = [], None
+            while page := tracks.search(connection, wanted, below, 17):
+                found, below = found + page, Place(page[-1].started_ms, page[-1].number)
+            assert found == [track for track in everything if matches(track, wanted)], wanted
