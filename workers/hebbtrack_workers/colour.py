@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from hebbtrack_workers.picture import Picture
 from hebbtrack_workers.results import Box
 
+_RGB_TO_YCBCR = np.array([[0.257, 0.504, 0.098, 16], [-0.148, -0.291, 0.439, 128], [0.439, -0.368, -0.071, 128]])
+
 
 def to_bgr(picture: Picture, max_width: int | None = None, crop: Box | None = None) -> NDArray[np.uint8]:
     """A new height x width x 3 array. The planes are cropped and shrunk first, so a small result costs little.
@@ -56,3 +58,8 @@ def _pad_to_even(image: NDArray[np.uint8]) -> NDArray[np.uint8]:
     if not rows and not columns:
         return image
     return np.asarray(cv2.copyMakeBorder(image, 0, rows, 0, columns, cv2.BORDER_REPLICATE), np.uint8)
+
+
+def to_ycbcr(rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """RGB colours (... x 3) as Y', Cb and Cr of a picture's range, with no subsampling."""
+    return np.asarray(cv2.transform(rgb.reshape(1, -1, 3), _RGB_TO_YCBCR), np.uint8).reshape(rgb.shape)

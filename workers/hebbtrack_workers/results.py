@@ -46,6 +46,8 @@ class EventType(StrEnum):
     TRACK_STOPPED = "track.stopped"
     TRACK_MOVED = "track.moved"
     TRACK_ENDED = "track.ended"
+    TRACK_MERGED = "track.merged"
+    TRACK_REVISED = "track.revised"
     CAMERA_ONLINE = "camera.online"
     CAMERA_OFFLINE = "camera.offline"
     LOG_GAP = "log.gap"
@@ -73,6 +75,11 @@ class Summary:
     duration_s: float
 
 
+class Span(NamedTuple):
+    start: float
+    end: float
+
+
 @dataclass(frozen=True, slots=True)
 class Event:
     """Something that happened. A field that does not apply to the `type` is None."""
@@ -89,6 +96,11 @@ class Event:
     """Track events: the state that the track is in from now on."""
     reason: EndReason | None = None
     summary: Summary | None = None
+    into: str | None = None
+    """`track.merged`: the track that goes on. Its path takes in this one's, and this id stays an alias of it."""
+    span: Span | None = None
+    swapped_with: str | None = None
+    """`track.revised`: the track that had been following this one's target during `span`."""
     error: str | None = None
     """`camera.offline` and `log.gap`: the cause."""
     dropped: int | None = None

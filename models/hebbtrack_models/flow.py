@@ -1,0 +1,37 @@
+"""Equations 1 and 2 of Zeng and Chen, solved as a minimum-cost flow."""
+
+import numpy as np
+from ortools.graph.python.min_cost_flow import SimpleMinCostFlow
+
+from hebbtrack_models.arrays import Doubles, Integers
+
+COST_UNITS = 10_000  # the solver takes integers
+
+
+def assign(costs: Doubles, miss_costs: Doubles, birth_costs: Doubles) -> tuple[Integers, Integers]:
+    """Match rows (tracks) to columns (windows), each at most once, at the least total cost. Returns the pairs' indices.
+
+    A row left alone costs its `miss_costs` and a column its `birth_costs`. An infinite cost forbids a pair.
+
+    Each row supplies one unit, which flows through a column, or through its miss arc straight to the sink. A column that
+    gets no unit is a birth; charging every column for that up front, and refunding it on a match, saves those arcs.
+    """
+    refunded = costs - birth_costs
+    rows, columns = np.nonzero(refunded < miss_costs[:, None])
+    row_count, column_count = costs.shape
+    if len(set(rows.tolist())) == len(rows) == len(set(columns.tolist())):
+        return rows, columns  # no two worthwhile pairs compete
+
+    sink = row_count + column_count
+    flow = SimpleMinCostFlow()
+    arcs = flow.add_arcs_with_capacity_and_unit_cost(
+        np.concatenate([rows, np.arange(sink)]),
+        np.concatenate([row_count + columns, np.full(sink, sink)]),
+        np.ones(len(rows) + sink, np.int64),
+        np.rint(COST_UNITS * np.concatenate([refunded[rows, columns], miss_costs, np.zeros(column_count)])).astype(int),
+    )
+    flow.set_nodes_supplies(np.append(np.arange(row_count), sink), np.append(np.ones(row_count, int), -row_count))
+    if (status := flow.solve()) != flow.OPTIMAL:
+        raise ArithmeticError(f"the association flow has no solution: {status}")
+    used = flow.flows(arcs[: len(rows)]) > 0
+    return rows[used], columns[used]

@@ -1,0 +1,1 @@
+"""Classifiers that learn the look of each target while it is being tracked."""

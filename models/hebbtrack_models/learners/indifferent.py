@@ -1,0 +1,23 @@
+"""The classifier `none`, which shows what the others add."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hebbtrack_models.arrays import Bytes, Singles
+
+
+class Indifferent:
+    """Sees nothing and has no opinion of anyone."""
+
+    def encode(self, patches: Bytes, masks: Bytes) -> Singles:
+        return np.empty((len(patches), 0), np.float32)
+
+    def learn(self, codes: Singles, labels: Sequence[int]) -> None:
+        """There is nothing to keep."""
+
+    def scores(self, codes: Singles, labels: Sequence[int]) -> Singles:
+        return np.full((len(codes), len(labels)), np.nan, np.float32)
+
+    def forget(self, label: int) -> None:
+        """There is nothing to drop."""

@@ -1,0 +1,20 @@
+"""What every classifier offers. Patches are coded once, then scored and learned in batches."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from hebbtrack_models.arrays import Bytes, Singles
+
+
+class Learner(Protocol):
+    def encode(self, patches: Bytes, masks: Bytes) -> Singles:
+        """Code `patches` (n x 64 x 32 x 3, Y'CbCr) under `masks` (n x 64 x 32, 255 on the target), one row each."""
+
+    def learn(self, codes: Singles, labels: Sequence[int]) -> None:
+        """Learn that each code shows its label. A new label starts a new class."""
+
+    def scores(self, codes: Singles, labels: Sequence[int]) -> Singles:
+        """How like each label each code is, from 0 to 1: codes x labels. NaN where there is no opinion."""
+
+    def forget(self, label: int) -> None:
+        """Drop all that was learned of `label`, if anything was."""

@@ -1,0 +1,181 @@
+"""Where each target is, how fast it goes and how large it is: a constant-velocity Kalman filter on each axis.
+
+Noise is in the target's own heights and in seconds, so it holds at any distance, frame size and frame rate.
+"""
+
+import numpy as np
+
+from hebbtrack_models.arrays import Doubles, Integers, Record, Records, kernel
+from hebbtrack_models.perspective import LEAST_HEIGHT_PX
+from hebbtrack_models.windows import PERSON_ASPECT, WINDOW
+
+TARGET = np.dtype(
+    [
+        ("x", "f8"),
+        ("y", "f8"),
+        ("width", "f8"),
+        ("height", "f8"),
+        ("velocity", "f8", (2,)),
+        ("covariance", "f8", (2, 3)),  # for each axis: of position, of position with velocity, of velocity
+        ("slot", "i8"),  # where its template is kept
+        ("upright", "?"),
+        ("confirmed", "?"),
+        ("support", "f8"),  # as in its last window
+        ("covered", "f8"),
+        ("unseen_s", "f8"),
+        ("sized_s", "f8"),  # for how long its size has been measured
+    ],
+    align=True,
+)
+
+ACCELERATION = (0.45, 0.22)  # across and down, in heights a second per root second; depth is foreshortened
+FIRST_SPEED = (0.9, 0.5)  # heights a second
+SIGHT_NOISE = 0.03  # heights, for a target in full view
+NEWCOMER_NOISE = 0.06
+COAST_S = 2.0  # a hidden target is not assumed to keep its course for much longer than this
+SIZE_MEMORY_S = 1.5
+FREE_SIZE_MEMORY_S = 0.15  # without a perspective, only the outline tells that a target comes nearer
+CLEAR_OVERLAP = 0.05
+HIDING_COVER = 0.4
+HIDING_NOISE = 0.08
+
+
+@kernel
+def start(target: Record, window: Record) -> None:
+    target.x, target.y, target.width, target.height = window.x, window.y, window.width, window.height
+    target.upright, target.support = window.upright, window.support
+    for axis in range(2):
+        target.covariance[axis, 0] = (NEWCOMER_NOISE * window.height) ** 2
+        target.covariance[axis, 2] = (FIRST_SPEED[axis] * window.height * (1 if window.upright else 3)) ** 2
+
+
+@kernel
+def predict(targets: Records, elapsed_s: float, plane: Doubles) -> Records:
+    """Advance the targets, and return the window where each is expected."""
+    priors = np.zeros(len(targets), WINDOW)
+    dt = elapsed_s
+    for i, target in enumerate(targets):
+        if target.unseen_s > 0:
+            target.velocity[:] *= np.exp(-dt / COAST_S)
+        target.unseen_s += dt
+        _move(target, target.velocity[0] * dt, target.velocity[1] * dt, plane)
+        for axis in range(2):
+            p = target.covariance[axis]
+            q = (ACCELERATION[axis if target.upright else 0] * target.height * (1 if target.upright else 2)) ** 2
+            p[0] += dt * (2 * p[1] + dt * p[2]) + q * dt**3 / 3
+            p[1] += dt * p[2] + q * dt**2 / 2
+            p[2] += q * dt
+        prior = priors[i]
+        prior.x, prior.y, prior.width, prior.height = target.x, target.y, target.width, target.height
+        prior.slot, prior.upright, prior.support = target.slot, target.upright, target.support
+        noise = (SIGHT_NOISE if target.confirmed else NEWCOMER_NOISE) * target.height
+        prior.spread_x = np.sqrt(target.covariance[0, 0] + noise**2)
+        prior.spread_y = np.sqrt(target.covariance[1, 0] + noise**2)
+    return priors
+
+
+@kernel
+def _expected_height(plane: Doubles, target: Record) -> float:
+    """0 for a target that the perspective says nothing about."""
+    height = plane[0] + plane[1] * target.x + plane[2] * target.y
+    return float(height) if target.upright and height >= LEAST_HEIGHT_PX else 0.0
+
+
+@kernel
+def _move(target: Record, dx: float, dy: float, plane: Doubles) -> None:
+    before = _expected_height(plane, target)
+    target.x += dx
+    target.y += dy
+    after = _expected_height(plane, target)
+    if before > 0 and after > 0:
+        target.width *= after / before
+        target.height *= after / before
+
+
+@kernel
+def _filter(target: Record, axis: int, error: float, noise: float) -> float:
+    """The Kalman update on one axis. Returns the change of position."""
+    p = target.covariance[axis]
+    position_gain, velocity_gain = p[0] / (p[0] + noise**2), p[1] / (p[0] + noise**2)
+    target.velocity[axis] += velocity_gain * error
+    p[2] -= velocity_gain * p[1]
+    p[1] *= 1 - position_gain
+    p[0] *= 1 - position_gain
+    return float(position_gain * error)
+
+
+@kernel
+def _size_person(
+    target: Record, window: Record, elapsed_s: float, plane: Doubles, rows: int, columns: int
+) -> tuple[float, float]:
+    """Learn a person's size from an outline that shows all of them. Returns where that puts the centre."""
+    x, y = window.x, window.y
+    expected = _expected_height(plane, target)
+    height, width = window.bottom - window.top, window.right - window.left
+    whole = window.top > 0 and window.bottom < rows
+    alone = window.overlap < CLEAR_OVERLAP
+    likely = abs(height / target.height - 1) < 0.15 or abs(height - expected) < 0.15 * expected
+    rate = elapsed_s / (min(target.sized_s, SIZE_MEMORY_S) + elapsed_s + 0.1)
+    if alone and whole and (likely or expected == 0 or (height > target.height and window.support > 0.8)):
+        target.sized_s += elapsed_s
+        target.height += rate * (height - target.height)
+        y += 0.5 * ((window.top + window.bottom) / 2 - y)
+        if window.left > 0 and window.right < columns and width < 0.6 * height:
+            x += 0.5 * (window.centroid_x - x)
+    if expected > 0:
+        target.height += (0.2 if alone and likely else 0.5) * elapsed_s / SIZE_MEMORY_S * (expected - target.height)
+    target.width = PERSON_ASPECT * target.height
+    return x, y
+
+
+@kernel
+def _size_other(target: Record, window: Record, elapsed_s: float) -> tuple[float, float]:
+    """Follow the outline of a target that is no person. Returns where that puts the centre."""
+    if window.overlap > 3 * CLEAR_OVERLAP:
+        return window.x, window.y
+    rate = 1 - np.exp(-elapsed_s / FREE_SIZE_MEMORY_S)
+    target.width += rate * (max(window.right - window.left, 0.7 * target.width, 3.0) - target.width)
+    target.height += rate * (max(window.bottom - window.top, 0.7 * target.height, 3.0) - target.height)
+    return (window.left + window.right) / 2, (window.top + window.bottom) / 2
+
+
+@kernel
+def correct(
+    targets: Records,
+    windows: Records,
+    matched: Integers,
+    elapsed_s: float,
+    plane: Doubles,
+    rows: int,
+    columns: int,
+) -> None:
+    """Update each target by the window that `matched` gives it, if that is not -1."""
+    for i, target in enumerate(targets):
+        if matched[i] < 0:
+            target.support = 0.0
+            continue
+        window = windows[matched[i]]
+        if not target.confirmed:
+            target.width, target.height, target.upright = window.width, window.height, window.upright
+        if target.upright:
+            x, y = _size_person(target, window, elapsed_s, plane, rows, columns)
+        else:
+            x, y = _size_other(target, window, elapsed_s)
+        noise = (SIGHT_NOISE if target.confirmed else NEWCOMER_NOISE) * target.height / max(window.support, 0.15)
+        _move(target, _filter(target, 0, x - target.x, noise), _filter(target, 1, y - target.y, noise), plane)
+        target.support, target.covered, target.unseen_s = window.support, window.covered, 0.0
+
+
+@kernel
+def hide(targets: Records, places: Records, matched: Integers, elapsed_s: float, plane: Doubles) -> None:
+    """Draw each target that got no window towards its best hiding place, if another target covers that."""
+    for i, target in enumerate(targets):
+        if matched[i] >= 0:
+            continue
+        target.covered = 0.0
+        for place in places:
+            if place.slot == target.slot and place.covered > HIDING_COVER:
+                noise = HIDING_NOISE * target.height / np.sqrt(elapsed_s)
+                dx, dy = _filter(target, 0, place.x - target.x, noise), _filter(target, 1, place.y - target.y, noise)
+                _move(target, dx, dy, plane)
+                target.covered = place.covered

@@ -1,0 +1,92 @@
+"""Measure the foreground that each window owns, and cut out its patch."""
+
+import numpy as np
+
+from hebbtrack_models.arrays import Bytes, Doubles, Records, Singles, kernel
+from hebbtrack_models.windows import span
+
+PATCH_ROWS, PATCH_COLUMNS = 64, 32
+PATCH_WIDENING = 1.2  # turns a person's tight box into the paper's 0.8 m by 1.85 m
+
+SEARCH_WIDTHS, SEARCH_HEIGHTS = 1.6, 1.35
+# A row or column is part of the target if it holds this share of the fullest one: more than a thin shadow does.
+LEAST_ROW, LEAST_COLUMN = 0.16, 0.2
+
+
+@kernel
+def extent(profile: Doubles, least_share: float, gap: int) -> tuple[int, int]:
+    """The run around the profile's peak that stays above a share of it, but for gaps of up to `gap`."""
+    peak = int(np.argmax(profile))
+    least = least_share * profile[peak]
+    first = last = peak
+    for i in range(peak, len(profile)):
+        if profile[i] > least and i - last <= gap + 1:
+            last = i
+    for i in range(peak, -1, -1):
+        if profile[i] > least and first - i <= gap + 1:
+            first = i
+    return first, last + 1
+
+
+@kernel
+def measure(foreground: Bytes, owners: Bytes, windows: Records) -> None:
+    """Fill in each window's outline, from its own pixels and the unowned ones around it."""
+    for i, window in enumerate(windows):
+        left, right = span(window.x, SEARCH_WIDTHS * window.width + 4, owners.shape[1])
+        top, bottom = span(window.y, SEARCH_HEIGHTS * window.height + 4, owners.shape[0])
+        if left == right or top == bottom:
+            window.left = window.right = window.centroid_x = window.x
+            window.top = window.bottom = window.y
+            continue
+        inner_left, inner_right = span(window.x, window.width + 2, owners.shape[1])
+        across, down = np.zeros(right - left), np.zeros(bottom - top)
+        for y in range(top, bottom):
+            for x in range(left, right):
+                if owners[y, x] == 0 or owners[y, x] == i + 1:
+                    across[x - left] += foreground[y, x]
+                    if inner_left <= x < inner_right:
+                        down[y - top] += foreground[y, x]
+        first, last = extent(down, LEAST_ROW, int(0.25 * window.height))
+        window.top, window.bottom = top + first, top + last
+        first, last = extent(across, LEAST_COLUMN, int(0.1 * window.width))
+        window.left, window.right = left + first, left + last
+        moment, mass = 0.0, 1e-6
+        for x in range(first, last):
+            moment += across[x] * (x + 0.5)
+            mass += across[x]
+        window.centroid_x = left + moment / mass
+
+
+@kernel
+def cut_patches(planes: Bytes, foreground: Bytes, owners: Bytes, windows: Records) -> tuple[Bytes, Bytes]:
+    """The windows' patches (n x 64 x 32 x 3) and masks (n x 64 x 32), which leave out other windows' pixels."""
+    patches = np.zeros((len(windows), PATCH_ROWS, PATCH_COLUMNS, 3), np.uint8)
+    masks = np.zeros((len(windows), PATCH_ROWS, PATCH_COLUMNS), np.uint8)
+    xs = np.empty(PATCH_COLUMNS, np.int64)
+    for i, window in enumerate(windows):
+        for column in range(PATCH_COLUMNS):
+            xs[column] = np.floor(window.x + ((column + 0.5) / PATCH_COLUMNS - 0.5) * PATCH_WIDENING * window.width)
+        for row in range(PATCH_ROWS):
+            y = int(np.floor(window.y + ((row + 0.5) / PATCH_ROWS - 0.5) * window.height))
+            if not 0 <= y < owners.shape[0]:
+                continue
+            for column, x in enumerate(xs):
+                if 0 <= x < owners.shape[1]:
+                    for plane in range(3):
+                        patches[i, row, column, plane] = planes[plane, y, x]
+                    masks[i, row, column] = foreground[y, x] if owners[y, x] == i + 1 else 0
+    return patches, masks
+
+
+@kernel
+def liveness(luma: Bytes, model: Singles, foreground: Bytes, x: float, y: float, width: float, height: float) -> float:
+    """How much of the contrast along the foreground's rim is in the picture, not in the background: near 0 for a ghost."""
+    left, right = span(x, 1.3 * width, luma.shape[1])
+    top, bottom = span(y, 1.1 * height, luma.shape[0])
+    now = before = 1.0
+    for row in range(top, bottom):
+        for column in range(left, right - 2):
+            if abs(int(foreground[row, column]) - int(foreground[row, column + 2])) > 160:
+                now += abs(float(luma[row, column]) - float(luma[row, column + 2]))
+                before += abs(model[row, column] - model[row, column + 2])
+    return now / (now + before)

@@ -1,0 +1,69 @@
+"""The window: a box that is thought to hold one target.
+
+Boxes in the models are `x, y, width, height` in pixels of the working planes, with x and y at the centre.
+"""
+
+import numpy as np
+
+from hebbtrack_models.arrays import Bytes, Record, Records, kernel
+
+PERSON_ASPECT = 0.36  # width over height of the tight box around a walking person
+NOBODY = -1
+
+WINDOW = np.dtype(
+    [
+        ("x", "f8"),
+        ("y", "f8"),
+        ("width", "f8"),
+        ("height", "f8"),
+        ("spread_x", "f8"),  # how far off the box may be, as a standard deviation
+        ("spread_y", "f8"),
+        ("slot", "i8"),  # of the track that proposed it, or NOBODY for a newcomer
+        ("upright", "?"),  # shaped like a person, so the perspective tells its size
+        ("support", "f8"),  # the share of a whole target that it, and only it, explains
+        ("covered", "f8"),  # the share that lies behind other targets
+        ("overlap", "f8"),  # the largest share of its area that another window has too
+        ("left", "f8"),  # the outline of the foreground that it owns
+        ("top", "f8"),
+        ("right", "f8"),
+        ("bottom", "f8"),
+        ("centroid_x", "f8"),
+    ],
+    align=True,
+)
+
+
+@kernel
+def span(centre: float, length: float, limit: int) -> tuple[int, int]:
+    """The pixels, from the first to one past the last, that a box covers along one axis of the frame."""
+    first = min(max(round(centre - length / 2), 0), limit)
+    return first, min(max(round(centre + length / 2), first), limit)
+
+
+@kernel
+def shared_area(a: Record, b: Record, margin: float) -> float:
+    """The area that two boxes have in common, when both are scaled by `margin`."""
+    across = min(margin * (a.width + b.width) / 2 - abs(a.x - b.x), margin * min(a.width, b.width))
+    down = min(margin * (a.height + b.height) / 2 - abs(a.y - b.y), margin * min(a.height, b.height))
+    return float(max(across, 0.0) * max(down, 0.0))
+
+
+@kernel
+def detect_occlusion(windows: Records) -> None:
+    """Zeng and Chen's occlusion detector: note how much each window overlaps another."""
+    for i, window in enumerate(windows):
+        window.overlap = 0.0
+        for j, other in enumerate(windows):
+            if i != j:
+                window.overlap = max(window.overlap, shared_area(window, other, 1.0) / (window.width * window.height))
+
+
+@kernel
+def cover(windows: Records, rows: int, columns: int, margin: float) -> Bytes:
+    """A map that is 1 under the windows, scaled by `margin`."""
+    result = np.zeros((rows, columns), np.uint8)
+    for window in windows:
+        left, right = span(window.x, margin * window.width + 2 * window.spread_x, columns)
+        top, bottom = span(window.y, margin * window.height, rows)
+        result[top:bottom, left:right] = 1
+    return result

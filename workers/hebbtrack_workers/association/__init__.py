@@ -1,0 +1,1 @@
+"""The associator worker: which window is which track, and how tracks begin, change and end."""

@@ -1,0 +1,62 @@
+"""One camera's three workers, joined into the loop that every frame goes round."""
+
+import numpy as np
+
+from hebbtrack_models.background import Background
+from hebbtrack_models.perspective import Perspective
+from hebbtrack_workers.association.associator import Associator
+from hebbtrack_workers.association.report import Report
+from hebbtrack_workers.classifier import Classifier
+from hebbtrack_workers.classifiers import DEFAULT_CLASSIFIER, make_learner
+from hebbtrack_workers.colour import from_rgb
+from hebbtrack_workers.ingest import Ingest
+from hebbtrack_workers.messages import Moment
+from hebbtrack_workers.picture import Picture
+from hebbtrack_workers.planes import shrink, working_shape
+from hebbtrack_workers.results import EndReason, Frame
+
+
+class Pipeline:
+    def __init__(self, camera: str, classifier: str = DEFAULT_CLASSIFIER) -> None:
+        self.camera = camera
+        self._classifier = Classifier(make_learner(classifier))
+        self._last: Picture | None = None
+        self._ingest = None
+
+    def step(self, picture: Picture) -> Frame:
+        if self._last is None:
+            shape = working_shape(picture.width, picture.height)
+            self._report = Report(self.camera, *shape)
+            self._ingest = self._ingest or Ingest(Background(shrink(picture, *shape)), Perspective(*shape))
+            self._associator = Associator(self._report)
+        elapsed_s = picture.offset_s - self._last.offset_s if self._last else 0.04
+        moment = self._moment = Moment(picture.offset_s, elapsed_s, picture.time, picture.number)
+        self._last = picture
+        predictions = self._associator.predict(moment, self._ingest.perspective.plane)
+        sightings = self._ingest.observe(shrink(picture, *self._report.shape), moment, predictions)
+        opinions = self._classifier.judge(sightings, predictions)
+        lesson = self._associator.update(moment, sightings, opinions)
+        self._ingest.learn(moment, lesson)
+        self._classifier.learn(moment, lesson)
+        return self._frame(picture)
+
+    def close(self, reason: EndReason) -> Frame | None:
+        if self._last is None:
+            return None
+        self._associator.close(self._moment, reason)
+        return self._frame(self._last)
+
+    def _frame(self, picture: Picture) -> Frame:
+        size = picture.width, picture.height
+        return Frame(self.camera, picture.time, picture.number, picture.pts, *size, *self._report.take())
+
+
+def warm_up() -> None:
+    """Compile the kernels, or load them from the cache, by tracking two bars that cross."""
+    pipeline = Pipeline("warm-up")
+    for number in range(1, 25):
+        rgb = np.full((288, 384, 3), 128, np.uint8)
+        rgb[100:180, 10 * number : 10 * number + 24] = (200, 30, 30)
+        rgb[110:190, 360 - 10 * number : 384 - 10 * number] = (30, 30, 200)
+        pipeline.step(from_rgb(rgb, number, number / 8, number / 8))
+    pipeline.close(EndReason.SHUTDOWN)
