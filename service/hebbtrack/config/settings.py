@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_va
 
 from hebbtrack.schemas.base import Input
 from hebbtrack.schemas.cameras import MAX_CAMERAS, CameraId, CameraOptions, ClassifierName, Password, Username
+from hebbtrack_workers.classifiers import DEFAULT_CLASSIFIER
 from hebbtrack_workers.errors import SettingError
 
 
@@ -82,5 +83,5 @@ class Settings(Credentials):
     token: Annotated[SecretStr, AfterValidator(_fit_for_a_header)] | None = None
     cors_origins: Annotated[tuple[Origin, ...], BeforeValidator(_split_at_commas)] = ()
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(_lower_case)] = "info"
-    classifier: ClassifierName = "hebbian"
+    classifier: ClassifierName = DEFAULT_CLASSIFIER
     cameras: list[CameraSettings] = Field(default=[], max_length=MAX_CAMERAS)

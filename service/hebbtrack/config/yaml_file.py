@@ -69,9 +69,7 @@ def _mapping(node: yaml.MappingNode, depth: int) -> dict[str, object]:
         elif not _is_null(value_node):
             values[key] = value
         elif node.flow_style and not value:
-            raise _fault(
-                key_node, "a key in braces has no value; put a space after ':', and quote a value with a comma"
-            )
+            raise _fault(key_node, "a key in braces has no value; put a space after ':', and quote any comma")
         elif key in ("password", "token"):
             # Most likely a secret that starts with '#' or '&', which YAML took for a comment or an anchor.
             raise _fault(key_node, f"{key} has no value; {QUOTING_HINT}")

@@ -14,6 +14,11 @@ class Summary(Output):
     duration_s: Duration
 
 
+class Span(Output):
+    start: Time
+    end: Time
+
+
 class Event(Output):
     """Something that happened. Fields that do not apply to the `type` are left out."""
 
@@ -31,6 +36,12 @@ class Event(Output):
     reason: EndReason | None = None
     """Why the track ended, or why the service itself stopped watching the camera."""
     summary: Summary | None = None
+    into: str | None = None
+    """`track.merged`: the track that goes on, of which `track` is now an alias."""
+    span: Span | None = None
+    """`track.revised`: the part of the path that changed."""
+    swapped_with: str | None = None
+    """`track.revised`: the track that had been following this one's target during `span`."""
     error: str | None = None
     """`camera.offline` and `log.gap`: the cause."""
     dropped: int | None = None

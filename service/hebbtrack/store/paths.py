@@ -1,7 +1,7 @@
 """Paths, packed into chunks: a few bytes a point, where a row a point would take fifty."""
 
 import zlib
-from typing import Final
+from collections.abc import Iterable
 
 import numpy as np
 import sqlalchemy as sa
@@ -14,22 +14,31 @@ from hebbtrack_workers.results import PATH_POINT, PathPiece
 
 # The newest chunk is rewritten every second, so it should fit one page; fewer points would compress worse.
 CHUNK_POINTS = 256
-BOX_SCALE: Final[int] = 10**FRACTION_DIGITS
+BOX_SCALE = 10**FRACTION_DIGITS
 # A point as a row of whole numbers.
 TIME_MS, FRAME, BOX, OCCLUDED, COLUMNS = 0, 1, slice(2, 6), 6, 7
 WORD = np.dtype("<i8")
 
 Rows = NDArray[np.int64]
 
+# The chunk of :track that holds :time_ms, and those after it. Built once, as building costs more than running.
+_OF_TRACK = path_chunks.c.track == sa.bindparam("track")
+_HOLDER = sa.select(sa.func.max(path_chunks.c.start_ms)).where(
+    _OF_TRACK, path_chunks.c.start_ms <= sa.bindparam("time_ms")
+)
+_TAIL = _OF_TRACK & (path_chunks.c.start_ms >= sa.func.coalesce(_HOLDER.correlate(None).scalar_subquery(), 0))
+_READ_TAIL = sa.select(path_chunks.c.points).where(_TAIL).order_by(path_chunks.c.start_ms)
+_DELETE_TAIL = sa.delete(path_chunks).where(_TAIL)
+
 
 def replace_tail(connection: sa.Connection, track: int, piece: PathPiece) -> int | None:
     """Apply `piece`, and return the time of the path's last point, in milliseconds, if it has any."""
     cut_ms = to_ms(piece.start)
-    tail = _chunks_from(track, cut_ms - 1)
-    old = _unpack_all(list(connection.scalars(sa.select(path_chunks.c.points).where(tail).order_by("start_ms"))))
+    tail = {"track": track, "time_ms": cut_ms - 1}
+    old = _unpack_all(connection.scalars(_READ_TAIL, tail))
     rows = np.concatenate([old[old[:, TIME_MS] < cut_ms], _to_rows(piece.points)])
     rows = rows[_rising(rows[:, TIME_MS])]
-    connection.execute(sa.delete(path_chunks).where(tail))
+    connection.execute(_DELETE_TAIL, tail)
     if not len(rows):
         return None
     chunks = np.split(rows, range(CHUNK_POINTS, len(rows), CHUNK_POINTS))
@@ -41,16 +50,8 @@ def replace_tail(connection: sa.Connection, track: int, piece: PathPiece) -> int
 def points_after(connection: sa.Connection, track: int, after_ms: int, limit: int) -> NDArray[np.void]:
     """Of dtype `PATH_POINT`, oldest first."""
     enough = limit // CHUNK_POINTS + 2  # all chunks but the last are full, and the first may be used up
-    query = sa.select(path_chunks.c.points).where(_chunks_from(track, after_ms)).order_by("start_ms").limit(enough)
-    rows = _unpack_all(list(connection.scalars(query)))
+    rows = _unpack_all(connection.scalars(_READ_TAIL.limit(enough), {"track": track, "time_ms": after_ms}))
     return _to_points(rows[rows[:, TIME_MS] > after_ms][:limit])
-
-
-def _chunks_from(track: int, time_ms: int) -> sa.ColumnElement[bool]:
-    """The track's chunk that holds `time_ms`, and those after it."""
-    earlier = path_chunks.alias()
-    start_ms = sa.select(sa.func.max(earlier.c.start_ms)).where(earlier.c.track == track, earlier.c.start_ms <= time_ms)
-    return (path_chunks.c.track == track) & (path_chunks.c.start_ms >= sa.func.coalesce(start_ms.scalar_subquery(), 0))
 
 
 def _rising(times_ms: Rows) -> NDArray[np.bool_]:
@@ -85,5 +86,5 @@ def _unpack(chunk: bytes) -> Rows:
     return np.cumsum((unsigned >> 1) ^ -(unsigned & 1), axis=0, dtype=np.int64)
 
 
-def _unpack_all(chunks: list[bytes]) -> Rows:
+def _unpack_all(chunks: Iterable[bytes]) -> Rows:
     return np.concatenate([np.empty((0, COLUMNS), np.int64), *map(_unpack, chunks)])

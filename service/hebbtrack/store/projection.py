@@ -4,9 +4,9 @@ import sqlalchemy as sa
 
 from hebbtrack.schemas.times import to_ms
 from hebbtrack.store import paths
-from hebbtrack.store.tables import is_open, thumbnails, tracks
+from hebbtrack.store.tables import aliases, is_open, path_chunks, thumbnails, tracks
 from hebbtrack_workers.hosting.messages import Thumbnail
-from hebbtrack_workers.results import Event, EventType, PathPiece, TrackState
+from hebbtrack_workers.results import EndReason, Event, EventType, PathPiece, TrackState
 
 
 def apply_event(connection: sa.Connection, event: Event, epoch: int | None) -> None:
@@ -36,12 +36,14 @@ def apply_event(connection: sa.Connection, event: Event, epoch: int | None) -> N
                     epoch=None,
                 )
             )
+        case Event(type=EventType.TRACK_MERGED, track=str(absorbed), into=str(into)):
+            _merge(connection, absorbed, into)
         case Event(state=TrackState() as state):
-            connection.execute(update.values(state=state, duration_ms=_lasting_until(to_ms(event.time))))
+            connection.execute(update.where(is_open).values(state=state, duration_ms=_lasting_until(to_ms(event.time))))
 
 
 def apply_path(connection: sa.Connection, piece: PathPiece) -> None:
-    number = connection.scalar(sa.select(tracks.c.number).where(tracks.c.id == piece.track))
+    number = _number(connection, piece.track)
     if number is not None and (last_ms := paths.replace_tail(connection, number, piece)) is not None:
         update = sa.update(tracks).where(tracks.c.number == number, is_open)
         connection.execute(update.values(duration_ms=_lasting_until(last_ms)))
@@ -50,6 +52,24 @@ def apply_path(connection: sa.Connection, piece: PathPiece) -> None:
 def apply_thumbnail(connection: sa.Connection, thumbnail: Thumbnail) -> None:
     row = sa.select(tracks.c.number, sa.literal(thumbnail.jpeg)).where(tracks.c.id == thumbnail.track)
     connection.execute(sa.insert(thumbnails).prefix_with("OR REPLACE").from_select(["track", "jpeg"], row))
+
+
+def _merge(connection: sa.Connection, absorbed_id: str, into_id: str) -> None:
+    """Only the absorbed track's id is kept. The other's next piece of path brings the points."""
+    absorbed, into = _number(connection, absorbed_id), _number(connection, into_id)
+    if into is None:  # lost in a gap of the log
+        update = sa.update(tracks).where(tracks.c.number == absorbed)
+        connection.execute(update.values(state=TrackState.ENDED, reason=EndReason.LOST, epoch=None))
+        return
+    for column in (tracks.c.number, path_chunks.c.track, thumbnails.c.track):
+        connection.execute(sa.delete(column.table).where(column == absorbed))
+    connection.execute(sa.update(aliases).where(aliases.c.track == absorbed).values(track=into))
+    connection.execute(sa.insert(aliases).values(id=absorbed_id, track=into))
+
+
+def _number(connection: sa.Connection, track_id: str) -> int | None:
+    number: int | None = connection.scalar(sa.select(tracks.c.number).where(tracks.c.id == track_id))
+    return number
 
 
 def _lasting_until(time_ms: int) -> sa.ColumnElement[int]:

@@ -20,6 +20,8 @@ events = Table(
     Column("type", Text, nullable=False, index=True),
     Column("camera", Text, nullable=False, index=True),
     Column("json", Text, nullable=False),
+    # Every index ends in `seq`, unseen, so each mix of filters has one that is in the order of the log.
+    Index("ix_events_camera_type", "camera", "type"),
 )
 
 # How far each living host's records are stored, so that a repeated delivery is stored once.
@@ -50,6 +52,14 @@ tracks = Table(
 )
 is_open = tracks.c.epoch.is_not(None)
 Index("ix_tracks_open", tracks.c.epoch, sqlite_where=is_open)
+
+# The ids of tracks that were merged into another.
+aliases = Table(
+    "aliases",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("track", Integer, nullable=False, index=True),
+)
 
 path_chunks = Table(
     "path_chunks",

@@ -5,8 +5,11 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from hebbtrack.store.tables import is_open, thumbnails, tracks
+from hebbtrack.store.tables import aliases, is_open, thumbnails, tracks
 from hebbtrack_workers.results import EndReason, TrackState
+
+# Sorting this many tracks takes about as long as finding a page of them among a million.
+FEW = 5000
 
 
 class Place(NamedTuple):
@@ -39,7 +42,10 @@ class TrackFilter:
 
 
 def get(connection: sa.Connection, track_id: str) -> StoredTrack | None:
-    row = connection.execute(_select().where(tracks.c.id == track_id)).first()
+    """The id of a merged track gives the track that it went into."""
+    merged_into = sa.select(aliases.c.track).where(aliases.c.id == track_id).scalar_subquery()
+    query = _select(tracks).where((tracks.c.id == track_id) | (tracks.c.number == merged_into))
+    row = connection.execute(query).first()
     return None if row is None else StoredTrack(*row)
 
 
@@ -50,39 +56,53 @@ def thumbnail(connection: sa.Connection, track: int) -> bytes | None:
 
 def search(connection: sa.Connection, wanted: TrackFilter, below: Place | None, limit: int) -> list[StoredTrack]:
     """Newest start first."""
-    query = _select().order_by(tracks.c.started_ms.desc(), tracks.c.number.desc()).limit(limit)
+    source = _candidates(connection, wanted)
+    track = source.c
+    query = _select(source).order_by(track.started_ms.desc(), track.number.desc()).limit(limit)
     if below is not None:
-        query = query.where(sa.tuple_(tracks.c.started_ms, tracks.c.number) < below)
+        query = query.where(sa.tuple_(track.started_ms, track.number) < below)
     if wanted.cameras:
-        query = query.where(tracks.c.camera.in_(wanted.cameras))
+        query = query.where(track.camera.in_(wanted.cameras))
     if wanted.identity is not None:
-        query = query.where(tracks.c.identity == wanted.identity)
+        query = query.where(track.identity == wanted.identity)
     if wanted.states:
-        query = query.where(tracks.c.state.in_(wanted.states))
-        if TrackState.ENDED not in wanted.states:
-            query = query.where(tracks.c.number.in_(_open_numbers()))
+        query = query.where(track.state.in_(wanted.states))
     if wanted.after_ms is not None:
-        query = query.where(_lasts_until(connection, wanted.after_ms))
+        # Asking `epoch` itself whether a track is open would read each row, where the index has all the rest.
+        still_open = track.number.in_(sa.select(tracks.c.number).where(is_open).correlate(None))
+        query = query.where((track.started_ms + track.duration_ms >= wanted.after_ms) | still_open)
+        query = query.where(track.started_ms >= _earliest_start_ms(connection, wanted.after_ms))
     if wanted.before_ms is not None:
-        query = query.where(tracks.c.started_ms <= wanted.before_ms)
+        query = query.where(track.started_ms <= wanted.before_ms)
     if wanted.min_duration_ms is not None:
-        query = query.where(tracks.c.duration_ms >= wanted.min_duration_ms)
+        query = query.where(track.duration_ms >= wanted.min_duration_ms)
     return [StoredTrack(*row) for row in connection.execute(query)]
 
 
-def _select() -> sa.Select[*tuple[Any, ...]]:
-    has_thumbnail = sa.exists().where(thumbnails.c.track == tracks.c.number)
-    return sa.select(*(tracks.c[name] for name in StoredTrack._fields[:-1]), has_thumbnail)
+def _select(source: sa.FromClause) -> sa.Select[*tuple[Any, ...]]:
+    has_thumbnail = sa.exists().where(thumbnails.c.track == source.c.number)
+    return sa.select(*(source.c[name] for name in StoredTrack._fields[:-1]), has_thumbnail)
 
 
-def _open_numbers() -> sa.Select[int]:
-    return sa.select(tracks.c.number).where(is_open).correlate(None)
+def _candidates(connection: sa.Connection, wanted: TrackFilter) -> sa.FromClause:
+    """All tracks; or, if one of the filters lets few through, just those.
+
+    SQLite walks back in time until it has a page, which takes long when matches are rare. It cannot know when they are.
+    """
+    narrowing: list[sa.ColumnElement[bool]] = []
+    if wanted.identity is not None:
+        narrowing.append(tracks.c.identity == wanted.identity)
+    if wanted.states and TrackState.ENDED not in wanted.states:
+        narrowing.append(is_open)
+    if wanted.min_duration_ms is not None:
+        narrowing.append(tracks.c.duration_ms >= wanted.min_duration_ms)
+    for condition in narrowing:
+        if connection.scalar(sa.select(tracks.c.number).where(condition).offset(FEW).limit(1)) is None:
+            return sa.select(tracks).where(condition).limit(FEW).subquery()  # the limit keeps it a query of its own
+    return tracks
 
 
-def _lasts_until(connection: sa.Connection, time_ms: int) -> sa.ColumnElement[bool]:
-    """True of tracks that are open or ended no earlier, with a bound on their start at which the search can stop."""
-    longest_ms = connection.scalar(sa.select(sa.func.max(tracks.c.duration_ms))) or 0
-    open_starts_ms = connection.scalars(sa.select(tracks.c.started_ms).where(is_open))
-    earliest_ms = min([time_ms - longest_ms, *open_starts_ms])
-    overlaps = (tracks.c.started_ms + tracks.c.duration_ms >= time_ms) | tracks.c.number.in_(_open_numbers())
-    return (tracks.c.started_ms >= earliest_ms) & overlaps
+def _earliest_start_ms(connection: sa.Connection, time_ms: int) -> int:
+    """No track that started before this was still there at `time_ms`, so a search can stop at it."""
+    longest_ms: int = connection.scalar(sa.select(sa.func.max(tracks.c.duration_ms))) or 0
+    return min([time_ms - longest_ms, *connection.scalars(sa.select(tracks.c.started_ms).where(is_open))])

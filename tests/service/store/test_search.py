@@ -19,7 +19,8 @@ def matches(track: StoredTrack, wanted: TrackFilter) -> bool:
     )
 
 
-def test_paging_through_any_search_gives_what_looking_at_every_track_does(database):
+def test_paging_through_any_search_gives_what_looking_at_every_track_does(database, monkeypatch):
+    monkeypatch.setattr(tracks, "FEW", 20)  # so that some filters count as narrow and others do not
     dice = random.Random(0)
     starts = [started(str(n), NOON + dice.randrange(60), dice.choice("abc")) for n in range(120)]
     store(database, starts + [ended(start, dice.randrange(12)) for start in starts[10:]])

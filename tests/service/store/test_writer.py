@@ -4,12 +4,13 @@ import json
 import pytest
 import sqlalchemy as sa
 
-from hebbtrack.store import log, tracks
+from hebbtrack.store import log, tables, tracks
 from hebbtrack.store.database import Database, StoreError
 from hebbtrack.store.transaction import Transaction
 from hebbtrack.store.writer import Writer
 from hebbtrack_workers.hosting.messages import Delivery, Thumbnail
-from tests.support.records import started, store, walk
+from hebbtrack_workers.results import Event, EventType, TrackState
+from tests.support.records import NOON, started, store, walk
 
 
 def logged(database: Database) -> list[dict]:
@@ -36,6 +37,19 @@ def test_only_the_dead_hosts_tracks_are_interrupted_and_they_end_where_last_seen
         assert [tracks.get(connection, track).state for track in ("dead", "alive")] == ["ended", "moving"]
     (last,) = logged(database)[2:]
     assert (last["track"], last["reason"], last["summary"]["duration_s"]) == ("dead", "interrupted", 3)
+
+
+def test_a_merged_track_leaves_only_its_id_which_follows_later_merges(database):
+    def merged(track: str, into: str) -> Event:
+        return Event(EventType.TRACK_MERGED, NOON, "hall", track, state=TrackState.ENDED, into=into)
+
+    records = [*map(started, "abc"), walk("c", range(5)), Thumbnail("c", b"c"), merged("c", "b"), merged("b", "a")]
+    store(database, [*records, started("d"), started("e")])
+    with database.transaction() as connection:
+        assert [tracks.get(connection, track).id for track in "abcde"] == list("aaade")
+        assert [track.id for track in tracks.search(connection, tracks.TrackFilter(), None, 10)] == list("eda")
+        for table in (tables.path_chunks, tables.thumbnails):
+            assert connection.execute(sa.select(table)).all() == []
 
 
 def test_changes_that_come_together_share_a_commit_and_are_published_after_it(database):

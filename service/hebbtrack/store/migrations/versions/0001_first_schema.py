@@ -21,6 +21,7 @@ def upgrade() -> None:
         sa.Column("type", sa.Text, nullable=False, index=True),
         sa.Column("camera", sa.Text, nullable=False, index=True),
         sa.Column("json", sa.Text, nullable=False),
+        sa.Index("ix_events_camera_type", "camera", "type"),
     )
     op.create_table(
         "deliveries",
@@ -41,6 +42,11 @@ def upgrade() -> None:
         sa.Index("ix_tracks_start", "started_ms", "number", "duration_ms"),
         sa.Index("ix_tracks_camera_start", "camera", "started_ms", "number", "duration_ms"),
         sa.Index("ix_tracks_open", "epoch", sqlite_where=sa.text("epoch IS NOT NULL")),
+    )
+    op.create_table(
+        "aliases",
+        sa.Column("id", sa.Text, primary_key=True),
+        sa.Column("track", sa.Integer, nullable=False, index=True),
     )
     op.create_table(
         "path_chunks",
