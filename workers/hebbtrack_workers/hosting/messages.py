@@ -25,6 +25,10 @@ class RunCamera:
     classifier: str
     max_fps: float | None = None
 
+    def continues(self, old: "RunCamera") -> bool:
+        """Whether the camera can change over without a restart, which costs its tracks and what it has learned."""
+        return (self.address, self.classifier) == (old.address, old.classifier)
+
 
 @dataclass(frozen=True, slots=True)
 class StopCamera:

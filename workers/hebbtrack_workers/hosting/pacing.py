@@ -7,6 +7,9 @@ from collections import deque
 class Throttle:
     """Lets through `rate` moments a second on average, even when they come at nearly that rate, with jitter."""
 
+    # Lateness up to this is the source's own spacing and jitter, and is made up for. A pause earns no burst.
+    PAUSE_PERIODS = 1.5
+
     def __init__(self) -> None:
         self._due_s = -math.inf
 
@@ -15,8 +18,8 @@ class Throttle:
             return True
         if now_s < self._due_s:
             return False
-        # Lateness is made up for, but by no more than half a period, so that no burst follows a pause.
-        self._due_s = max(self._due_s + 1 / rate, now_s + 0.5 / rate)
+        paused = (now_s - self._due_s) * rate > self.PAUSE_PERIODS
+        self._due_s = (now_s if paused else self._due_s) + 1 / rate
         return True
 
 

@@ -1,0 +1,62 @@
+"""A real host process, with the test in the service's place."""
+
+import asyncio
+import io
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+
+from hebbtrack_workers.hosting import wire
+from hebbtrack_workers.hosting.launch import launch
+from hebbtrack_workers.hosting.messages import Command, Delivery, Ready, RunCamera, Shutdown, Stored
+from hebbtrack_workers.results import Event
+from hebbtrack_workers.sources.address import parse_address
+from tests.support.service import PATIENCE_S
+
+
+class Conversation:
+    def __init__(self, process: asyncio.subprocess.Process) -> None:
+        self.process = process
+        self.reports = wire.read_async(process.stdout)
+
+    def say(self, command: Command) -> None:
+        self.process.stdin.write(wire.encode(command))
+
+    async def delivery(self, where: Callable[[list[Event]], object]) -> Delivery:
+        return await anext(r async for r in self.reports if isinstance(r, Delivery) and where(events(r)))
+
+
+def events(delivery: Delivery) -> list[Event]:
+    return [record for record in delivery.records if isinstance(record, Event)]
+
+
+@asynccontextmanager
+async def conversation() -> AsyncIterator[Conversation]:
+    process = await launch(epoch=7)
+    try:
+        async with asyncio.timeout(PATIENCE_S):
+            yield Conversation(process)
+    finally:
+        process.stdin.close()
+        await process.communicate()
+
+
+def test_a_restarted_camera_keeps_its_events_in_order_and_the_host_stays_until_they_are_stored():
+    async def converse() -> tuple[Delivery, int]:
+        async with conversation() as host:
+            host.say(RunCamera("plaza", parse_address("sim://plaza"), "hebbian"))
+            await host.delivery(len)
+            host.say(RunCamera("plaza", parse_address("sim://plaza?seed=1"), "none"))
+            await host.delivery(lambda events: [event.type for event in events].count("camera.online") == 2)
+            host.say(Shutdown())
+            last = await host.delivery(lambda events: events[-1].type == "camera.offline")
+            host.say(Stored(last.last_n))
+            return last, await host.process.wait()
+
+    delivery, status = asyncio.run(converse())
+    of_the_camera = [event.type for event in events(delivery) if event.track is None]
+    assert (delivery.epoch, delivery.first_n, status) == (7, 1, 0)
+    assert of_the_camera == ["camera.online", "camera.offline"] * 2
+
+
+def test_a_message_cut_short_by_a_death_is_not_read():
+    assert list(wire.read(io.BytesIO(wire.encode(Ready()) + wire.encode(Stored(1))[:-1]))) == [Ready()]

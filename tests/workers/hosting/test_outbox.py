@@ -1,0 +1,75 @@
+import random
+
+import pytest
+
+from hebbtrack_workers.hosting.messages import CameraStatus, Delivery, Record, Thumbnail
+from hebbtrack_workers.hosting.outbox import Outbox
+from hebbtrack_workers.results import Event, EventType
+from tests.support.records import ended, started
+
+
+def drain(outbox: Outbox) -> list[Record]:
+    """All that the outbox holds, acknowledged as a healthy store would."""
+    records = []
+    while True:
+        outbox.post("probe", CameraStatus("hall"))  # so that `take` never waits
+        delivery = outbox.take()[0]
+        if not isinstance(delivery, Delivery):
+            return records
+        records += delivery.records
+        outbox.acknowledge(delivery.last_n)
+
+
+def test_records_are_sent_again_until_they_are_acknowledged():
+    outbox = Outbox(epoch=7, resend_after_s=0.01)
+    a, b = started("a"), started("b")
+    outbox.keep("hall", [a])
+    assert outbox.take() == [Delivery(7, 1, (a,))]
+    outbox.keep("hall", [b])
+    assert outbox.take() == [Delivery(7, 1, (a, b))]
+    outbox.acknowledge(1)
+    outbox.acknowledge(1)
+    assert outbox.take() == [Delivery(7, 2, (b,))]
+
+
+def test_only_the_newest_report_of_a_topic_is_sent():
+    outbox = Outbox(epoch=1)
+    for count in range(3):
+        for camera in "ab":
+            outbox.post(camera, CameraStatus(camera, frames_processed=count))
+    assert outbox.take() == [CameraStatus("a", frames_processed=2), CameraStatus("b", frames_processed=2)]
+
+
+def test_pictures_give_way_to_events_and_their_loss_is_declared_too():
+    outbox = Outbox(epoch=1, capacity=4)
+    a, b, c = map(started, "abc")
+    outbox.keep("hall", [a, b, Thumbnail("a", b""), c])
+    *kept, gap = drain(outbox)
+    assert (kept, gap.type, gap.camera, gap.dropped) == ([a, b, c], EventType.LOG_GAP, "hall", 0)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_overflow_leaves_whole_tracks_and_counts_every_lost_event(seed):
+    dice, capacity = random.Random(seed), 10
+    outbox = Outbox(epoch=1, capacity=capacity)
+    in_view: list[Event] = []
+    stored: list[Record] = []
+    for n in range(200):
+        in_view.append(started(str(n)))
+        outbox.keep("hall", [in_view[-1], Thumbnail(dice.choice(in_view).track, b"")])
+        if len(in_view) > 4:
+            outbox.keep("hall", [ended(in_view.pop(dice.randrange(5)), 1)])
+        if dice.random() < 0.1:
+            held = drain(outbox)
+            assert len(held) <= capacity + 5 + 1  # the ends of the tracks in view, and the gap
+            stored += held
+    outbox.keep("hall", [ended(start, 1) for start in in_view])
+    stored += drain(outbox)
+
+    events = [record for record in stored if isinstance(record, Event)]
+    starts, ends, gaps = (
+        [event for event in events if event.type == kind] for kind in ("track.started", "track.ended", "log.gap")
+    )
+    assert {event.track for event in starts} == {event.track for event in ends}
+    assert {record.track for record in stored} == {None, *(event.track for event in starts)}
+    assert len(starts) + len(ends) + sum(gap.dropped for gap in gaps) == 400

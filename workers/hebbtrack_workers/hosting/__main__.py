@@ -1,0 +1,59 @@
+"""`python -m hebbtrack_workers.hosting EPOCH` takes commands on standard input and reports on standard output.
+
+Only the service starts it, as `launch.py` describes. Camera addresses come over the pipe, so no process list shows one.
+"""
+
+import os
+import signal
+import sys
+import threading
+from contextlib import suppress
+from typing import IO, NoReturn
+
+from hebbtrack_workers.hosting import wire
+from hebbtrack_workers.hosting.outbox import Outbox
+
+
+def main() -> NoReturn:
+    # A service manager signals the whole group at once. The service then stops its hosts in order, and loses nothing.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    threading.excepthook = _crash
+    reports = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library's stray print must not land among the reports
+
+    # These take a second to import, so they come after the signals are seen to.
+    import cv2
+
+    from hebbtrack_workers.hosting.host import Host
+
+    cv2.setNumThreads(1)
+    outbox = Outbox(epoch=int(sys.argv[1]))
+    host = Host(outbox)
+
+    def listen() -> NoReturn:
+        for command in wire.read(sys.stdin.buffer):
+            host.obey(command)
+        os._exit(0)  # the service has died, and nobody is left to report to
+
+    threading.Thread(target=listen, name="commands", daemon=True).start()
+    threading.Thread(target=_send, args=(outbox, reports), name="reports", daemon=True).start()
+    host.finished.wait()
+    os._exit(0)  # a reader may still be inside FFmpeg, which an orderly exit of Python would pull from under it
+
+
+def _send(outbox: Outbox, pipe: IO[bytes]) -> None:
+    with suppress(BrokenPipeError):
+        while True:
+            pipe.writelines(map(wire.encode, outbox.take()))
+            pipe.flush()
+
+
+def _crash(failure: threading.ExceptHookArgs) -> NoReturn:
+    """A host with a dead thread would limp on unnoticed; a dead host is restarted."""
+    threading.__excepthook__(failure)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    main()

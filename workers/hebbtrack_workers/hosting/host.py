@@ -1,0 +1,74 @@
+"""The host's side of the conversation with the service."""
+
+import threading
+from typing import assert_never
+
+from hebbtrack_workers.hosting.camera import Camera
+from hebbtrack_workers.hosting.messages import (
+    Command,
+    Ready,
+    RunCamera,
+    Shutdown,
+    SnapshotTaken,
+    StopCamera,
+    Stored,
+    TakeSnapshot,
+)
+from hebbtrack_workers.hosting.outbox import Outbox
+from hebbtrack_workers.pipeline import warm_up
+
+
+class Host:
+    """Takes commands on one thread, which never waits for a camera, and answers through the outbox."""
+
+    def __init__(self, outbox: Outbox) -> None:
+        self.finished = threading.Event()
+        """It was told to shut down, and everything is stored."""
+        self._outbox = outbox
+        self._cameras: dict[str, Camera] = {}
+        self._compiled = threading.Event()
+        threading.Thread(target=self._compile, name="compiler", daemon=True).start()
+
+    def obey(self, command: Command) -> None:
+        match command:
+            case Stored(n=n):
+                self._outbox.acknowledge(n)
+            case RunCamera():
+                self._run(command)
+            case StopCamera(camera=camera_id):
+                if camera := self._cameras.get(camera_id):
+                    camera.stop()
+            case TakeSnapshot(request=request, camera=camera_id, max_width_px=max_width_px):
+                camera = self._cameras.get(camera_id)
+                snapshot = camera.snapshot(max_width_px) if camera else None
+                self._outbox.post((SnapshotTaken, request), SnapshotTaken(request, snapshot))
+            case Shutdown():
+                threading.Thread(target=self._shut_down, args=(self._cameras.copy(),), daemon=True).start()
+            case _:
+                assert_never(command)
+        self._cameras = {key: camera for key, camera in self._cameras.items() if not camera.finished.is_set()}
+
+    def _compile(self) -> None:
+        warm_up()
+        self._compiled.set()
+        self._outbox.post(Ready, Ready())
+
+    def _run(self, settings: RunCamera) -> None:
+        old = self._cameras.get(settings.camera)
+        if old and not old.stopping and settings.continues(old.settings):
+            old.settings = settings
+            return
+        if old:
+            old.stop()
+        # A camera's events stay in order across a restart, because the new one waits for the old.
+        turn = old.finished if old else self._compiled
+        self._cameras[settings.camera] = Camera(settings, self._outbox, turn)
+
+    def _shut_down(self, cameras: dict[str, Camera]) -> None:
+        for camera in cameras.values():
+            camera.stop()
+        if self._compiled.is_set():  # otherwise none has begun
+            for camera in cameras.values():
+                camera.finished.wait()
+        self._outbox.wait_until_stored()
+        self.finished.set()
