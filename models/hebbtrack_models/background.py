@@ -40,6 +40,19 @@ class Background:
         self._still_s: Singles = np.zeros_like(self.noise)
         self._previous = planes
 
+    @classmethod
+    def typical(cls, samples: list[Bytes]) -> "Background":
+        """The median of pictures taken at different times."""
+        stack = np.stack(samples, axis=-1)
+        background = cls(np.median(stack, axis=-1).astype(np.uint8))
+        background.seen_s[:] = background.age_s = SETTLE_S
+        background.noise[:] = np.percentile(np.abs(np.diff(stack[0].astype(np.int16), append=0)), 40, axis=-1)
+        return background
+
+    def compare(self, planes: Bytes) -> Bytes:
+        """`subtract`, without learning."""
+        return self.subtract(planes, np.zeros(planes.shape[1:], np.uint8), 0.0)
+
     def subtract(self, planes: Bytes, held: Bytes, elapsed_s: float) -> Bytes:
         """How surely each pixel is foreground, from 0 to 255. Learns from all but the pixels where `held` is 1."""
         self.age_s += elapsed_s

@@ -9,6 +9,7 @@ LEAST_CELLS = 3
 CELL_MEMORY = 20  # sightings; so a place where people queue counts no more than one that they pass
 OUTLIER_SHARE = 0.12  # adults differ in height by less; children, pairs and half-hidden people by more
 LEAST_HEIGHT_PX = 6.0
+SLIMMEST, STOUTEST = 0.18, 0.55  # width over height
 
 
 class Perspective:
@@ -21,8 +22,13 @@ class Perspective:
         self.plane: Doubles = np.zeros(3)
         """height = plane . (1, x, y); all zero while it is unknown."""
 
-    def observe(self, x: float, y: float, height: float) -> None:
+    def observe(self, left: float, top: float, right: float, bottom: float) -> None:
+        """Take note of an outline, if it is that of one whole person."""
         rows, columns = self._shape
+        x, y, height = (left + right) / 2, (top + bottom) / 2, bottom - top
+        whole = 0 < top < bottom < rows and 0 < left < right < columns
+        if not (whole and SLIMMEST * height < right - left < STOUTEST * height):
+            return
         cell = self.cells[int(y / rows * GRID_ROWS) * GRID_COLUMNS + int(x / columns * GRID_COLUMNS)]
         cell[0] = min(cell[0] + 1, CELL_MEMORY)
         cell[1:] += (np.array([x, y, height]) - cell[1:]) / cell[0]

@@ -1,1 +1,47 @@
-"""Multi-target tracking for fixed cameras."""
+"""Multi-target tracking for fixed cameras.
+
+>>> for frame in hebbtrack.track("hall.mp4"):
+...     print(frame.time, frame.tracks, frame.events)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from hebbtrack_workers.errors import HebbtrackError, SettingError, SourceError
+
+if TYPE_CHECKING:
+    from hebbtrack.classifying import Classifier, make_classifier
+    from hebbtrack.tracking import Tracker, track
+    from hebbtrack_workers.results import Box, Event, Frame, Track
+
+__all__ = [
+    "Box",
+    "Classifier",
+    "Event",
+    "Frame",
+    "HebbtrackError",
+    "SettingError",
+    "SourceError",
+    "Track",
+    "Tracker",
+    "make_classifier",
+    "track",
+]
+
+# Loaded on first use, so that the command line and the service start without numba and OpenCV.
+_HOMES = {
+    "hebbtrack.classifying": ("Classifier", "make_classifier"),
+    "hebbtrack.tracking": ("Tracker", "track"),
+    "hebbtrack_workers.results": ("Box", "Event", "Frame", "Track"),
+}
+
+
+def __getattr__(name: str) -> object:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(home), name)
+    raise AttributeError(f"module 'hebbtrack' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

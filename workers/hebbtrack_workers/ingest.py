@@ -63,10 +63,8 @@ class Ingest:
             )
             rate = min(weight / (self._template_s[slot] + 1e-9), 1.0)
             fitting.imprint(planes, foreground, owners, self._templates[slot], target, index + 1, rate)
-            height, width = window["bottom"] - window["top"], window["right"] - window["left"]
-            inside = 0 < window["top"] < window["bottom"] < rows and 0 < window["left"] < window["right"] < columns
-            if walking and inside and window["overlap"] < CLEAR_OVERLAP and 0.18 * height < width < 0.55 * height:
-                self.perspective.observe(window["centroid_x"], window["top"] + height / 2, height)
+            if walking and window["overlap"] < CLEAR_OVERLAP:
+                self.perspective.observe(window["left"], window["top"], window["right"], window["bottom"])
         if self._refit_in_s <= 0:
             self._refit_in_s = REFIT_S
             self.perspective.refit()

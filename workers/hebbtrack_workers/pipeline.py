@@ -1,5 +1,8 @@
 """One camera's three workers, joined into the loop that every frame goes round."""
 
+from collections.abc import Iterable
+
+import cv2
 import numpy as np
 
 from hebbtrack_models.background import Background
@@ -14,6 +17,7 @@ from hebbtrack_workers.messages import Moment
 from hebbtrack_workers.picture import Picture
 from hebbtrack_workers.planes import shrink, working_shape
 from hebbtrack_workers.results import EndReason, Frame
+from hebbtrack_workers.study import study
 
 
 class Pipeline:
@@ -22,6 +26,10 @@ class Pipeline:
         self._classifier = Classifier(make_learner(classifier))
         self._last: Picture | None = None
         self._ingest = None
+
+    def study(self, pictures: Iterable[Picture]) -> None:
+        if scene := study(pictures):
+            self._ingest = Ingest(*scene)
 
     def step(self, picture: Picture) -> Frame:
         if self._last is None:
@@ -49,6 +57,11 @@ class Pipeline:
     def _frame(self, picture: Picture) -> Frame:
         size = picture.width, picture.height
         return Frame(self.camera, picture.time, picture.number, picture.pts, *size, *self._report.take())
+
+
+def use_one_thread() -> None:
+    """For a process of our own. On pictures this small, OpenCV's thread pool burns more time than it saves."""
+    cv2.setNumThreads(1)
 
 
 def warm_up() -> None:

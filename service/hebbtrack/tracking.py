@@ -1,0 +1,103 @@
+"""Tracking in your own program: of a video or a camera, or of frames that you supply."""
+
+import math
+import os
+from collections.abc import Generator, Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hebbtrack_workers.classifiers import DEFAULT_CLASSIFIER
+from hebbtrack_workers.colour import from_rgb
+from hebbtrack_workers.errors import SettingError, SourceError
+from hebbtrack_workers.picture import Picture
+from hebbtrack_workers.pipeline import Pipeline
+from hebbtrack_workers.results import EndReason, Frame
+from hebbtrack_workers.sources.address import Address, parse_address
+from hebbtrack_workers.sources.feed import Feed
+from hebbtrack_workers.sources.opening import open_source
+from hebbtrack_workers.sources.source import MAX_SIDE_PX
+
+
+class Tracker:
+    """Tracks the frames of one fixed camera, given in order."""
+
+    def __init__(self, *, camera: str = "camera", classifier: str = DEFAULT_CLASSIFIER) -> None:
+        self._pipeline = Pipeline(camera, classifier)
+        self._number = 0
+        self._seconds = -math.inf
+
+    def update(self, rgb: NDArray[np.uint8], seconds: float) -> Frame:
+        """`rgb` is height x width x 3. `seconds` is when it was taken, on any clock; it must rise with each call."""
+        rgb = np.asarray(rgb)
+        if rgb.dtype != np.uint8 or rgb.ndim != 3 or rgb.shape[2] != 3 or not rgb.size:
+            raise SettingError(f"a frame must be uint8 RGB, height x width x 3, not {rgb.dtype} of shape {rgb.shape}")
+        if max(rgb.shape) > MAX_SIDE_PX:
+            raise SettingError(f"the frame's shape is {rgb.shape}, over the limit of {MAX_SIDE_PX} pixels a side")
+        if not self._seconds < seconds < math.inf:
+            raise SettingError(
+                f"seconds must be finite and rise with each frame, but {seconds} follows {self._seconds}"
+            )
+        self._number += 1
+        self._seconds = float(seconds)
+        return self._pipeline.step(from_rgb(rgb, self._number, self._seconds, self._seconds))
+
+    def close(self) -> Frame | None:
+        """End the open tracks. The frame holds their last events and paths; it is None if there was no update."""
+        return self._pipeline.close(EndReason.SHUTDOWN)
+
+
+def track(
+    source: str | os.PathLike[str],
+    *,
+    classifier: str = DEFAULT_CLASSIFIER,
+    warm: bool = False,
+    start_time: float = 0.0,
+    username: str | None = None,
+    password: str | None = None,
+) -> Generator[Frame]:
+    """The frames of a video file, a MOTChallenge folder or a camera URL. Raises `SourceError` if it cannot be read.
+
+    A recording is tracked as fast as it goes, with times counted from `start_time`; `warm` reads it once first, to learn
+    the scene. A camera is tracked in real time, and once it has given a picture it is dialled again after any fault.
+    """
+    address = parse_address(os.fspath(source), username, password)
+    pipeline = Pipeline(address.camera_id, classifier)
+    if warm and address.is_live:
+        raise SettingError(f"{address} has no end, so it cannot be read once first: leave out warm")
+    if address.is_live:
+        yield from _follow(pipeline, address)
+        return
+    if warm:
+        with open_source(address) as pictures:
+            pipeline.study(pictures)
+    with open_source(address, start_time) as pictures:
+        yield from play(pipeline, pictures)
+
+
+def play(pipeline: Pipeline, pictures: Iterable[Picture]) -> Iterator[Frame]:
+    """One frame for each picture of a recording. The last also ends the open tracks, even if the rest is unreadable."""
+    frame, fault = None, None
+    try:
+        for picture in pictures:
+            if frame is not None:
+                yield frame
+            frame = pipeline.step(picture)
+    except SourceError as error:
+        fault = error
+    if frame is not None and (ending := pipeline.close(EndReason.SHUTDOWN)):
+        yield replace(frame, events=frame.events + ending.events, paths=frame.paths + ending.paths)
+    if fault is not None:
+        raise fault
+
+
+def _follow(pipeline: Pipeline, address: Address) -> Iterator[Frame]:
+    with Feed(address) as feed:
+        while (item := feed.next(None)) is not None:
+            if isinstance(item, Picture):
+                yield pipeline.step(item)
+            elif (ending := pipeline.close(EndReason.CAMERA_OFFLINE)) is None:
+                raise SourceError(item.error)
+            elif ending.events:
+                yield ending
