@@ -27,7 +27,7 @@ class Camera:
         """From (..., 3) x, y, z to (..., 3) column, row and depth in metres. The frame's corner is at (0, 0)."""
         sin, cos = math.sin(math.radians(self.tilt_deg)), math.cos(math.radians(self.tilt_deg))
         right_down_ahead = np.array([[1.0, 0.0, 0.0], [0.0, -sin, cos], [0.0, -cos, -sin]])
-        seen = (np.asarray(points_m, np.float64) - (0.0, 0.0, self.height_m)) @ right_down_ahead
+        seen: NDArray[np.float64] = np.subtract(points_m, (0.0, 0.0, self.height_m)) @ right_down_ahead
         seen[..., :2] *= self.focal_px / np.maximum(seen[..., 2:], NEAREST_M)
         seen[..., :2] += (self.width_px / 2, self.height_px / 2)
         return seen

@@ -89,4 +89,4 @@ def ring(x: float, y: float, z: float, radius: ArrayLike, angles_rad: ArrayLike)
 
 def _fixed_point(seen: NDArray[np.float64]) -> NDArray[np.int32]:
     """OpenCV counts from the centre of the first pixel."""
-    return np.round((seen[..., :2] * SUPERSAMPLING - 0.5) * 2**_FRACTION_BITS).astype(np.int32)
+    return np.asarray(np.round((seen[..., :2] * SUPERSAMPLING - 0.5) * 2**_FRACTION_BITS), np.int32)

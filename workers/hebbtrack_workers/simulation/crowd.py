@@ -26,7 +26,7 @@ CLEARANCE_M = 0.75
 RETRY_DELAY_S = 0.05  # a route that collides is drawn again a little later, so that one is always found
 # In fractions of the frame: the rows that feet keep to, and how far outside the frame routes begin and end.
 ROWS = (0.41, 0.93)
-SIDE_MARGIN, BOTTOM_MARGIN = 0.05, 0.32
+SIDE_MARGIN, BOTTOM_MARGIN = 0.05, 0.36
 FROM_BELOW_SHARE = 0.2
 
 _Place = tuple[float, float]

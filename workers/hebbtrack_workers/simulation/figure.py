@@ -131,7 +131,7 @@ def _trunk(look: Look, front: float, left: float) -> list[_Capsule]:
 
 def _head(look: Look, front: float) -> list[_Capsule]:
     # The face is painted over the hair, and shrinks away as the head turns from the camera.
-    face = 0.083 * min(max(1.0 + 1.25 * front, 0.0), 1.0) ** 0.5
+    face = 0.083 * min(max(1.0 + 2.2 * front, 0.0), 1.0) ** 0.5
     behind = {
         Hairstyle.SHORT: [],
         Hairstyle.LONG: [_Capsule((-0.03, 0, 1.62), (-0.07, 0, 1.46), 0.108, 0.1, look.hair)],

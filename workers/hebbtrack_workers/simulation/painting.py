@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from hebbtrack_models.arrays import kernel
 from hebbtrack_workers.simulation.actor import Body
 from hebbtrack_workers.simulation.camera import NEAREST_M, Camera
 
@@ -28,7 +28,7 @@ class Sun:
 
     def cast(self, points_m: NDArray[np.float64]) -> NDArray[np.float64]:
         """The shadows of (..., 3) points."""
-        return points_m + points_m[..., 2:] * np.array([self.shadow_x_m, self.shadow_y_m, -1.0])
+        return np.asarray(points_m + points_m[..., 2:] * np.array([self.shadow_x_m, self.shadow_y_m, -1.0]))
 
 
 class Outline(NamedTuple):
@@ -68,13 +68,13 @@ def paint_shadow(rgb: NDArray[np.uint8], camera: Camera, sun: Sun, body: Body) -
     _darken_under_capsules(rgb, outline.ends_px, outline.radii_px, blur_px, flatness, sun.darkness)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _span(ends: NDArray[np.float64], reach: float, size: int) -> tuple[int, int]:
     """The pixels of one axis that lie within `reach` of the coordinates in `ends`."""
     return min(max(int(ends.min() - reach), 0), size), min(max(int(ends.max() + reach) + 1, 0), size)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel
 def _from_axis(
     ends: NDArray[np.float64], radii: NDArray[np.float64], column: int, row: int, flatness: float
 ) -> tuple[float, float, float]:
@@ -85,7 +85,7 @@ def _from_axis(
     return x - along * axis_x, y - along * axis_y, radii[0] + along * (radii[1] - radii[0])
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _paint_capsules(
     rgb: NDArray[np.uint8], ends: NDArray[np.float64], radii: NDArray[np.float64], colours: NDArray[np.float64]
 ) -> None:
@@ -109,7 +109,7 @@ def _paint_capsules(
                     rgb[row, column, channel] = lit * cover + rgb[row, column, channel] * (1 - cover) + 0.5
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _darken_under_capsules(
     rgb: NDArray[np.uint8],
     ends: NDArray[np.float64],
@@ -122,12 +122,19 @@ def _darken_under_capsules(
     reach = radii.max() + blur_px
     left, right = _span(ends[:, :, 0], reach, rgb.shape[1])
     top, bottom = _span(ends[:, :, 1], reach * flatness, rgb.shape[0])
+    shade = np.zeros((bottom - top, right - left))
+    for index in range(len(ends)):
+        capsule, widths = ends[index], radii[index]
+        columns = _span(capsule[:, 0], widths.max() + blur_px, rgb.shape[1])
+        rows = _span(capsule[:, 1], (widths.max() + blur_px) * flatness, rgb.shape[0])
+        for row in range(*rows):
+            for column in range(*columns):
+                x, y, radius = _from_axis(capsule, widths, column, row, flatness)
+                depth = min((radius + blur_px - math.sqrt(x * x + y * y)) / (1.5 * blur_px), 1.0)
+                shade[row - top, column - left] = max(shade[row - top, column - left], depth)
     for row in range(top, bottom):
         for column in range(left, right):
-            shade = 0.0
-            for index in range(len(ends)):
-                x, y, radius = _from_axis(ends[index], radii[index], column, row, flatness)
-                shade = max(shade, min((radius + blur_px - math.sqrt(x * x + y * y)) / (1.5 * blur_px), 1.0))
-            light = 1 - darkness * shade * shade * (3 - 2 * shade)
+            depth = shade[row - top, column - left]
+            light = 1 - darkness * depth * depth * (3 - 2 * depth)
             for channel in range(3):
                 rgb[row, column, channel] = rgb[row, column, channel] * light + 0.5
