@@ -14,6 +14,7 @@ from hebbtrack_workers.errors import SettingError
 
 MAX_ID_LENGTH = 64
 MAX_ADDRESS_LENGTH = 2048
+MAX_RTSP_LOGIN_LENGTH = 127  # FFmpeg cuts off the rest, which would look like a wrong password
 MASK = "***"
 
 # Many cameras take the login in the query or the path: `?user=admin&pwd=...`, `/user=admin_password=..._channel=1`.
@@ -73,8 +74,7 @@ class Address:
         """What to dial. Never show it."""
         if self.username is None:
             return self.location
-        login = f"{quote(self.username, safe='')}:{quote(self.password or '', safe='')}"
-        return self.location.replace("://", f"://{login}@", 1)
+        return self.location.replace("://", f"://{_encode_login(self.username, self.password)}@", 1)
 
 
 def parse_address(text: str, username: str | None = None, password: str | None = None) -> Address:
@@ -131,6 +131,10 @@ def _camera(scheme: str, rest: str, username: str | None, password: str | None) 
     password = password or unquote(url_password) or None
     if password is not None and username is None:
         raise SettingError(f"the camera has a password but no user name: write {scheme}://USER@HOST/PATH")
+    if scheme.startswith("rtsp") and len(_encode_login(username or "", password)) > MAX_RTSP_LOGIN_LENGTH:
+        raise SettingError(
+            f"the user name and password are over {MAX_RTSP_LOGIN_LENGTH} characters, once percent-encoded"
+        )
     if not _has_host(place):
         raise SettingError(f"the camera's URL needs a host, and any port from 1 to 65535: {scheme}://HOST:PORT/PATH")
     shown = _SECRET_VALUE.sub(rf"\1{MASK}", place)
@@ -151,6 +155,10 @@ def _split_login(rest: str) -> tuple[str, str]:
     if re.search(r"%(?![0-9A-Fa-f]{2})", login) or "\ufffd" in unquote(login):
         raise SettingError(f"the camera's URL is ambiguous, as its login has a bare %: {_ENCODE_ADVICE}")
     return login, place
+
+
+def _encode_login(username: str, password: str | None) -> str:
+    return ":".join(quote(os.fsencode(part), safe="") for part in (username, password or ""))
 
 
 def _has_host(place: str) -> bool:

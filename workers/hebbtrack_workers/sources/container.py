@@ -5,6 +5,7 @@ the `__context__` of another: so the error for the user is raised after the `exc
 """
 
 import errno
+import time
 
 import av
 from av.container import InputContainer
@@ -18,13 +19,14 @@ from hebbtrack_workers.sources.source import MAX_SIDE_PX, LoginError, check_size
 SILENCE_S = 4.0  # a stalled camera is reported within 5 s, and one at half a frame a second still passes
 CONNECT_S = 8.0  # some cameras take seconds to check a password or to start their encoder
 
-# FFmpeg draws text files as the screen of a terminal, and opens a photograph as a video of one frame.
+# FFmpeg draws text files as the screen of a terminal.
 _TEXT_FORMATS = frozenset({"tty", "bin", "xbin", "adf", "idf"})
-_STILL_FORMAT = "image2"
 
+# In microseconds. It also covers closing and writing, which PyAV's own deadlines do not.
+SOCKET_TIMEOUT = {"timeout": str(round(CONNECT_S * 1e6))}
 _SIZE_LIMIT = {"max_pixels": str(MAX_SIDE_PX**2)}
 _CAMERA_OPTIONS = {
-    "timeout": str(int(CONNECT_S * 1e6)),  # microseconds; it also covers closing, which PyAV's deadlines do not
+    **SOCKET_TIMEOUT,
     # By default FFmpeg studies a stream for 5 s before it gives the first frame.
     "analyzeduration": "300000",
     "fpsprobesize": "0",
@@ -43,6 +45,7 @@ _OPTIONS = {
 
 
 def open_container(address: Address) -> InputContainer:
+    deadline = time.monotonic() + CONNECT_S
     try:
         return av.open(
             # Without the prefix, FFmpeg takes the start of `12:30.mp4` for a protocol.
@@ -52,7 +55,12 @@ def open_container(address: Address) -> InputContainer:
             metadata_errors="replace",
         )
     except av.FFmpegError as error:
-        failure = _camera_failure(address, error) if address.is_network else _file_failure(address, error)
+        if not address.is_network:
+            failure = _file_failure(address, error)
+        elif time.monotonic() >= deadline:  # the error is no guide: RTSP calls silence invalid data
+            failure = SourceError(f"{address}: the camera did not answer within {CONNECT_S:g} s")
+        else:
+            failure = _camera_failure(address, error)
     raise failure
 
 
@@ -61,8 +69,6 @@ def choose_video(address: Address, container: InputContainer) -> VideoStream:
     videos = [stream for stream in container.streams.video if Disposition.attached_pic not in stream.disposition]
     if not videos or container.format.name in _TEXT_FORMATS:
         raise SourceError(f"{address}: {'the stream has no video' if address.is_network else 'not a video file'}")
-    if container.format.name == _STILL_FORMAT:
-        raise SourceError(f"{address}: a single picture, not a video; give a video, or a folder of numbered pictures")
     video = videos[0]
     if video.codec_context is None:
         raise SourceError(f"{address}: the video's codec is unknown; H.264, H.265 and MJPEG are safe choices")
@@ -79,7 +85,7 @@ def reading_failure(address: Address, error: av.FFmpegError) -> SourceError:
     """Why a source that was open gives no more packets."""
     if not address.is_network:
         return SourceError(f"{address}: the file is damaged, and the rest cannot be read ({error.strerror})")
-    if _timed_out(error):
+    if isinstance(error, av.ExitError | TimeoutError):
         return SourceError(f"{address}: the camera sent nothing for {SILENCE_S:g} s")
     return SourceError(f"{address}: the connection to the camera broke ({error.strerror})")
 
@@ -100,8 +106,6 @@ def _camera_failure(address: Address, error: av.FFmpegError) -> SourceError:
         cause = "the camera has no stream at this path"
     elif isinstance(error, ConnectionRefusedError):
         cause = "cannot reach the camera: the connection was refused; check the host and the port"
-    elif _timed_out(error):
-        cause = f"the camera did not answer within {CONNECT_S:g} s"
     elif error.errno == errno.EIO:  # all that FFmpeg says of a failed name look-up or TLS handshake
         cause = "cannot reach the camera: the host name is unknown, or the connection failed at once"
     elif isinstance(error, OSError):
@@ -111,7 +115,3 @@ def _camera_failure(address: Address, error: av.FFmpegError) -> SourceError:
     else:
         cause = f"the camera refused the request ({error.strerror})"
     return SourceError(f"{address}: {cause}")
-
-
-def _timed_out(error: av.FFmpegError) -> bool:
-    return isinstance(error, av.ExitError | TimeoutError)

@@ -60,10 +60,12 @@ def _read_sequence(folder: Path) -> _Sequence:
     section = next((parser[name] for name in parser.sections() if name.strip().lower() == "sequence"), None)
     if section is None:
         raise SourceError(f"{file}: there is no [Sequence] section")
-    length = _positive(file, section, "seqLength")
+    fps, length = _positive(file, section, "frameRate"), _positive(file, section, "seqLength")
+    if fps is None:
+        raise SourceError(f"{file}: frameRate is missing from the [Sequence] section")
     return _Sequence(
         root / (section.get("imDir", "").strip("\"'") or IMAGE_FOLDER) if root == folder else folder,
-        _positive(file, section, "frameRate"),
+        fps,
         None if length is None else math.ceil(length),
     )
 

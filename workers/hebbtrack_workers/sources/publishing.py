@@ -10,7 +10,7 @@ import numpy as np
 from hebbtrack_workers.errors import SourceError
 from hebbtrack_workers.picture import Picture
 from hebbtrack_workers.sources.address import Address
-from hebbtrack_workers.sources.container import CONNECT_S
+from hebbtrack_workers.sources.container import SOCKET_TIMEOUT
 
 RTP_TICKS_A_SECOND = 90_000
 # A viewer sees nothing until a key frame, so they come often.
@@ -29,7 +29,7 @@ def to_video_frame(picture: Picture) -> av.VideoFrame:
 
 def publish(pictures: Iterable[Picture], server: Address) -> None:
     """Send each picture as H.264 when its offset comes due. All have one size, even both ways."""
-    options = {"rtsp_transport": "tcp", "timeout": str(int(CONNECT_S * 1e6))}
+    options = {"rtsp_transport": "tcp", **SOCKET_TIMEOUT}
     try:
         with av.open(server.url_with_login(), "w", format="rtsp", options=options) as output:
             video = output.add_stream("libx264", options=_H264_OPTIONS)

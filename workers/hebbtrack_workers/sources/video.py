@@ -31,6 +31,8 @@ HEALING_S = 10.0
 LENGTH_SLACK_S = 1.0
 # These formats have no stamps, and FFmpeg makes some up at 25 fps whatever the camera's rate.
 _UNSTAMPED_FORMATS = frozenset({"mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc"})
+# FFmpeg opens a photograph, or a camera's snapshot URL, as a video of one frame.
+_STILL_FORMAT_ENDINGS = ("image2", "_pipe")
 
 
 @contextmanager
@@ -50,9 +52,10 @@ class _Decoder:
         self._video = video
         self._start_time = start_time
         self._is_camera = address.is_network
-        self._timed_by_arrival = self._is_camera and container.format.name in _UNSTAMPED_FORMATS
-        rate = None if self._timed_by_arrival else video.average_rate or video.codec_context.framerate
-        self._fps = float(rate) if rate else None
+        stamped = container.format.name not in _UNSTAMPED_FORMATS
+        self._timed_by_arrival = self._is_camera and not stamped
+        rate = (video.average_rate if stamped else None) or video.codec_context.framerate
+        self._fps = float(rate) if rate and not self._timed_by_arrival else None
         self._step_s = 1 / (self._fps or ASSUMED_FPS)
         self._tick_s = float(video.time_base or 0)
         self._timeline = Timeline(self._step_s)
@@ -121,6 +124,8 @@ class _Decoder:
         return Picture(y, u, v, self._number, self._offset_s, when, frame.pts)
 
     def _check_ending(self, last: Packet[VideoStream] | None) -> None:
+        if self._given == 1 and self._container.format.name.endswith(_STILL_FORMAT_ENDINGS):
+            raise SourceError(f"{self._address}: a single picture, not a video")
         if self._is_camera:
             raise SourceError(f"{self._address}: the camera ended the stream")
         if last is None or not self._given:
