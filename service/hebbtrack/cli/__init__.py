@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from hebbtrack.cli import develop, probe, serve, track
 from hebbtrack_workers.errors import HebbtrackError
 
 app = typer.Typer(
@@ -12,6 +13,12 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # they print local variables, which may hold a password
 )
+app.command()(serve.serve)
+app.command()(serve.demo)
+app.command()(probe.probe)
+app.command()(track.track)
+app.command()(serve.token)
+app.command()(develop.develop)
 
 
 def main() -> None:

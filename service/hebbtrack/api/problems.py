@@ -1,0 +1,66 @@
+"""Every error, as RFC 9457 problem details."""
+
+from collections.abc import Mapping, Sequence
+from http import HTTPStatus
+
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from pydantic_core import ErrorDetails
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from hebbtrack.cameras.entry import ConflictError
+from hebbtrack.cameras.registry import UnknownCameraError
+from hebbtrack.schemas.base import Output
+from hebbtrack.schemas.faults import explain
+from hebbtrack.store.database import StoreError
+from hebbtrack_workers.errors import HebbtrackError, SettingError
+
+MEDIA_TYPE = "application/problem+json"
+STATUS_OF = {
+    UnknownCameraError: HTTPStatus.NOT_FOUND,
+    ConflictError: HTTPStatus.CONFLICT,
+    SettingError: HTTPStatus.UNPROCESSABLE_ENTITY,
+    StoreError: HTTPStatus.SERVICE_UNAVAILABLE,
+}
+MAX_FAULTS_SHOWN = 10
+
+
+class Problem(Output):
+    """RFC 9457 problem details."""
+
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+
+
+def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
+    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail)
+    return Response(body.model_dump_json(), status, headers, MEDIA_TYPE)
+
+
+def answer_errors_with_problems(app: FastAPI) -> None:
+    @app.exception_handler(HTTPException)
+    async def refused(_: Request, error: HTTPException) -> Response:
+        return problem(error.status_code, error.detail, error.headers)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> Response:
+        return problem(HTTPStatus.UNPROCESSABLE_ENTITY, describe(error.errors()))
+
+    @app.exception_handler(HebbtrackError)
+    async def explained(_: Request, error: HebbtrackError) -> Response:
+        return problem(STATUS_OF[type(error)], str(error))
+
+    @app.exception_handler(Exception)
+    async def unexpected(_: Request, __: Exception) -> Response:
+        return problem(HTTPStatus.INTERNAL_SERVER_ERROR, "something went wrong; the service's log has the cause")
+
+
+def describe(errors: Sequence[ErrorDetails]) -> str:
+    """FastAPI's own answer would repeat the input, password and all."""
+    if errors[0]["loc"] == ("body",) or errors[0]["type"] == "json_invalid":
+        return "the body must be a JSON object, sent with 'Content-Type: application/json'"
+    return "; ".join(" ".join(explain(error)) for error in errors[:MAX_FAULTS_SHOWN])

@@ -1,0 +1,111 @@
+"""`/v1/tracks`. The routes are not async, so FastAPI runs their queries off the event loop."""
+
+from http import HTTPStatus
+from typing import Annotated
+
+import sqlalchemy as sa
+from fastapi import APIRouter, HTTPException, Query
+from pydantic import Field
+
+from hebbtrack.api.access import SIGNED_PERIOD_S, Access
+from hebbtrack.api.jpeg import Jpeg
+from hebbtrack.api.parameters import MAX_PAGE, Paging, Several, TheAccess, TheService, cursor_at
+from hebbtrack.schemas.base import Box, Page
+from hebbtrack.schemas.times import LATEST_S, GivenTime, to_ms
+from hebbtrack.schemas.tracks import PathPoint, Track
+from hebbtrack.store import log, paths, tracks
+from hebbtrack.store.tracks import Place, StoredTrack, TrackFilter
+from hebbtrack_workers.results import TrackState
+
+router = APIRouter(prefix="/v1/tracks", tags=["tracks"])
+
+
+class TrackQuery(Paging):
+    camera: Several[str] = Field(default=[])
+    identity: str | None = None
+    state: Several[TrackState] = Field(default=[])
+    after: GivenTime | None = None
+    """Tracks that were still there at this time, or came later. RFC 3339 or Unix seconds."""
+    before: GivenTime | None = None
+    """Tracks that had started by this time. RFC 3339 or Unix seconds."""
+    min_duration: Annotated[float, Field(ge=0, lt=LATEST_S)] | None = None
+    """In seconds."""
+
+    def to_filter(self) -> TrackFilter:
+        after_ms, before_ms, min_duration_ms = (
+            None if seconds is None else to_ms(seconds) for seconds in (self.after, self.before, self.min_duration)
+        )
+        return TrackFilter(tuple(self.camera), self.identity, tuple(self.state), after_ms, before_ms, min_duration_ms)
+
+
+class PathQuery(Paging):
+    limit: Annotated[int, Field(ge=1, le=MAX_PAGE)] = MAX_PAGE
+
+
+@router.get("")
+def list_tracks(query: Annotated[TrackQuery, Query()], service: TheService, access: TheAccess) -> Page[Track]:
+    """Newest start first."""
+    position = query.position(2)
+    with service.database.transaction() as connection:
+        found = tracks.search(connection, query.to_filter(), Place(*position) if position else None, query.limit + 1)
+        as_of_seq = log.last_seq(connection)
+    page = found[: query.limit]
+    return Page(
+        items=[_shown(track, access) for track in page],
+        next_cursor=cursor_at(page[-1].started_ms, page[-1].number) if len(found) > len(page) else None,
+        as_of_seq=as_of_seq,
+    )
+
+
+@router.get("/{id}")
+def get_track(id: str, service: TheService, access: TheAccess) -> Track:
+    with service.database.transaction() as connection:
+        return _shown(_find(connection, id), access)
+
+
+@router.get("/{id}/path")
+def get_path(id: str, query: Annotated[PathQuery, Query()], service: TheService) -> Page[PathPoint]:
+    """A point for each analysed frame, oldest first. That of a running track is about a second behind."""
+    (after_ms,) = query.position(1) or (-1,)
+    with service.database.transaction() as connection:
+        found = paths.points_after(connection, _find(connection, id).number, after_ms, query.limit + 1)
+        as_of_seq = log.last_seq(connection)
+    page = [
+        PathPoint(time=time, frame=frame, box=Box(x=x, y=y, width=width, height=height), occluded=occluded)
+        for time, frame, (x, y, width, height), occluded in found[: query.limit].tolist()
+    ]
+    next_cursor = cursor_at(to_ms(page[-1].time)) if len(found) > len(page) else None
+    return Page(items=page, next_cursor=next_cursor, as_of_seq=as_of_seq)
+
+
+@router.get("/{id}/thumbnail.jpg", response_class=Jpeg)
+def get_thumbnail(id: str, service: TheService) -> Jpeg:
+    """The best view of the target so far."""
+    with service.database.transaction() as connection:
+        track = _find(connection, id)
+        jpeg = tracks.thumbnail(connection, track.number)
+    if jpeg is None:
+        raise HTTPException(HTTPStatus.NOT_FOUND, "this track has no thumbnail")
+    final = track.state == TrackState.ENDED
+    return Jpeg(jpeg, headers={"Cache-Control": f"private, max-age={SIGNED_PERIOD_S}" if final else "no-store"})
+
+
+def _find(connection: sa.Connection, track_id: str) -> StoredTrack:
+    track = tracks.get(connection, track_id)
+    if track is None:
+        raise HTTPException(HTTPStatus.NOT_FOUND, "there is no track with this id")
+    return track
+
+
+def _shown(track: StoredTrack, access: Access) -> Track:
+    return Track(
+        id=track.id,
+        camera=track.camera,
+        identity=track.identity,
+        state=track.state,
+        started_at=track.started_ms / 1000,
+        ended_at=(track.started_ms + track.duration_ms) / 1000 if track.state == TrackState.ENDED else None,
+        duration_s=track.duration_ms / 1000,
+        reason=track.reason,
+        thumbnail_url=access.signed_url(f"{router.prefix}/{track.id}/thumbnail.jpg") if track.has_thumbnail else None,
+    )

@@ -1,0 +1,1 @@
+"""Which cameras the service has, and with what settings."""

@@ -1,0 +1,82 @@
+"""The set of cameras. A change is stored first, and takes effect only then."""
+
+import asyncio
+from collections.abc import Iterable
+
+from hebbtrack.cameras.entry import CameraEntry, ConflictError, require_network
+from hebbtrack.schemas.cameras import MAX_CAMERAS, CameraOptions, NewCamera
+from hebbtrack.store import cameras as saved_cameras
+from hebbtrack.store.cameras import SavedCamera
+from hebbtrack.store.writer import Writer
+from hebbtrack.supervision.supervisor import Supervisor
+from hebbtrack_workers.errors import HebbtrackError
+from hebbtrack_workers.hosting.messages import RunCamera
+
+
+class UnknownCameraError(HebbtrackError):
+    pass
+
+
+class Registry:
+    def __init__(self, writer: Writer, supervisor: Supervisor, default_classifier: str) -> None:
+        self._writer = writer
+        self._supervisor = supervisor
+        self._default_classifier = default_classifier
+        self._entries: dict[str, CameraEntry] = {}
+        self._changing = asyncio.Lock()
+
+    def start(self, configured: Iterable[CameraEntry], saved: Iterable[SavedCamera]) -> None:
+        entries = {entry.id: entry for entry in configured}
+        for camera in saved:
+            if camera.id in entries:
+                entries[camera.id] = entries[camera.id].restored(camera)
+            elif camera.added:
+                entries[camera.id] = CameraEntry.of(camera.id, camera.options)
+        for entry in entries.values():
+            self._apply(entry)
+
+    def all(self) -> list[CameraEntry]:
+        """In the order of their ids."""
+        return sorted(self._entries.values(), key=lambda entry: entry.id)
+
+    def get(self, camera_id: str) -> CameraEntry:
+        if camera_id not in self._entries:
+            raise UnknownCameraError("there is no camera with this id")
+        return self._entries[camera_id]
+
+    def classifier(self, entry: CameraEntry) -> str:
+        return entry.options.classifier or self._default_classifier
+
+    async def add(self, camera: NewCamera) -> CameraEntry:
+        require_network(camera.url)
+        async with self._changing:
+            if camera.id in self._entries:
+                raise ConflictError(f"there is already a camera with the id {camera.id}")
+            if len(self._entries) >= MAX_CAMERAS:
+                raise ConflictError(f"a service has at most {MAX_CAMERAS} cameras")
+            return await self._save(CameraEntry.of(camera.id, camera))
+
+    async def change(self, camera_id: str, change: CameraOptions) -> CameraEntry:
+        async with self._changing:
+            return await self._save(self.get(camera_id).changed(change))
+
+    async def remove(self, camera_id: str) -> None:
+        async with self._changing:
+            if self.get(camera_id).fixed:
+                raise ConflictError("this camera comes from the config file or the command line; remove it there")
+            await self._writer.write(lambda transaction: saved_cameras.delete(transaction.connection, camera_id))
+            del self._entries[camera_id]
+            self._supervisor.stop(camera_id)
+
+    async def _save(self, entry: CameraEntry) -> CameraEntry:
+        saved = entry.to_save()
+        await self._writer.write(lambda transaction: saved_cameras.save(transaction.connection, saved))
+        self._apply(entry)
+        return entry
+
+    def _apply(self, entry: CameraEntry) -> None:
+        self._entries[entry.id] = entry
+        if entry.options.enabled:
+            self._supervisor.run(RunCamera(entry.id, entry.address, self.classifier(entry), entry.options.max_fps))
+        else:
+            self._supervisor.stop(entry.id)

@@ -1,0 +1,77 @@
+"""`hebbtrack serve`, `demo` and `token`."""
+
+import shlex
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+from urllib.parse import quote
+
+import typer
+
+from hebbtrack_workers.errors import SettingError
+
+if TYPE_CHECKING:
+    from hebbtrack.config import Settings
+
+DEMO_CAMERA = {"id": "plaza", "name": "Simulated plaza", "url": "sim://plaza"}
+
+Config = Annotated[Path | None, typer.Option(metavar="FILE", help="A YAML file of settings and cameras.")]
+Host = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Where to listen.", show_default="127.0.0.1")]
+Port = Annotated[int | None, typer.Option(metavar="NUMBER", help="0 picks a free one.", show_default="8000")]
+DataDir = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Holds the database and the token.", show_default="hebbtrack-data")
+]
+
+
+def serve(
+    sources: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="SOURCE", help="Camera URLs, video files or sim://plaza.", show_default=False),
+    ] = None,
+    config: Config = None,
+    host: Host = None,
+    port: Port = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Track cameras, and serve the results over WebSocket, REST and a live page."""
+    from hebbtrack.config import load_settings
+
+    _run(load_settings(config, host=host, port=port, data_dir=data_dir), sources or ())
+
+
+def demo(host: Host = None, port: Port = None) -> None:
+    """Run the service on a simulated camera. Nothing is kept afterwards."""
+    from hebbtrack.config import load_settings
+
+    with tempfile.TemporaryDirectory(prefix="hebbtrack-demo-") as folder:
+        _run(load_settings(None, host=host, port=port, data_dir=folder, cameras=[DEMO_CAMERA]), ())
+
+
+def token(config: Config = None, data_dir: DataDir = None) -> None:
+    """Print the token that the API and the live page ask for."""
+    from hebbtrack.config import load_settings
+    from hebbtrack.folder import DataFolder, read_secret
+
+    settings = load_settings(config, data_dir=data_dir)
+    folder = DataFolder(settings.data_dir)
+    secret = settings.token.get_secret_value() if settings.token else read_secret(folder.token)
+    if secret is None:
+        raise SettingError(f"{folder.path} has no token: start `hebbtrack serve` first, or give its --data-dir")
+    print(secret)
+
+
+def _run(settings: "Settings", sources: Sequence[str]) -> None:
+    from hebbtrack import server
+
+    def announce(listening: server.Listening) -> None:
+        if sys.stdout.isatty():
+            print(f"Open {listening.url}#token={quote(listening.token, safe='')}\nPress Ctrl-C to stop.", flush=True)
+        elif settings.token:
+            print(f"Open {listening.url} and enter the token that you set.", flush=True)
+        else:  # the output may be a log that others read
+            command = shlex.join(["hebbtrack", "token", "--data-dir", str(settings.data_dir.absolute())])
+            print(f"Open {listening.url} and enter the token from: {command}", flush=True)
+
+    server.serve(settings, sources, announce)

@@ -1,0 +1,55 @@
+"""The running service, less HTTP: the store, the hosts and the cameras, started and stopped in order."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
+from dataclasses import dataclass
+
+from hebbtrack.cameras.entry import CameraEntry
+from hebbtrack.cameras.registry import Registry
+from hebbtrack.folder import DataFolder
+from hebbtrack.hub import Hub
+from hebbtrack.store import cameras as saved_cameras
+from hebbtrack.store import log
+from hebbtrack.store.database import Database, StoreError
+from hebbtrack.store.transaction import Transaction
+from hebbtrack.store.writer import Writer
+from hebbtrack.supervision.supervisor import Supervisor
+
+
+@dataclass(frozen=True, slots=True)
+class Service:
+    database: Database
+    writer: Writer
+    hub: Hub
+    supervisor: Supervisor
+    cameras: Registry
+
+    async def is_ready(self) -> bool:
+        if self.writer.failure is not None:
+            # Quiet cameras write nothing, so nothing else might find out that the disk has room again.
+            with suppress(StoreError):
+                await self.writer.write(lambda _: None)
+        return self.supervisor.ready and self.writer.failure is None
+
+    async def wind_down(self) -> None:
+        """End every track, then let subscribers go once they have been told."""
+        await self.supervisor.close()
+        self.hub.close()
+
+
+@asynccontextmanager
+async def running(folder: DataFolder, cameras: Sequence[CameraEntry], classifier: str) -> AsyncIterator[Service]:
+    """`folder` must be claimed."""
+    async with AsyncExitStack() as stack:
+        database = stack.enter_context(closing(Database(folder.database)))
+        with database.transaction() as connection:
+            hub = Hub(log.log_id(connection), log.last_seq(connection))
+            saved = saved_cameras.load(connection)
+        writer = Writer(database, hub.publish)
+        stack.push_async_callback(writer.close)
+        await writer.write(Transaction.interrupt)
+        supervisor = Supervisor(writer, hub)
+        stack.push_async_callback(supervisor.close)
+        registry = Registry(writer, supervisor, classifier)
+        registry.start(cameras, saved)
+        yield Service(database, writer, hub, supervisor, registry)

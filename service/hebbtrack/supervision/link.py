@@ -1,0 +1,90 @@
+"""The conversation with one host process, from its start to its death."""
+
+import asyncio
+import itertools
+from asyncio.subprocess import Process
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from functools import partial
+
+from hebbtrack.store.database import StoreError
+from hebbtrack.store.transaction import Transaction
+from hebbtrack.store.writer import Writer
+from hebbtrack_workers.hosting import wire
+from hebbtrack_workers.hosting.messages import (
+    CameraStatus,
+    Command,
+    Delivery,
+    Ready,
+    Snapshot,
+    SnapshotTaken,
+    Stored,
+    TakeSnapshot,
+)
+from hebbtrack_workers.results import Frame
+
+SNAPSHOT_TIMEOUT_S = 5.0
+# Each costs the host some milliseconds that its cameras could use, so further ones wait their turn here.
+SNAPSHOTS_AT_ONCE = 2
+
+
+class Link:
+    def __init__(self, process: Process, writer: Writer) -> None:
+        assert process.stdin
+        assert process.stdout
+        self.process = process
+        self._commands, self._reports = process.stdin, process.stdout
+        self._writer = writer
+        self._unstored: Delivery | None = None
+        self._storing: asyncio.Task[None] | None = None
+        self._requests = itertools.count()
+        self._snapshots: dict[int, asyncio.Future[Snapshot | None]] = {}
+        self._snapshot_turns = asyncio.Semaphore(SNAPSHOTS_AT_ONCE)
+
+    def send(self, command: Command) -> None:
+        if not self._commands.is_closing():
+            self._commands.write(wire.encode(command))
+
+    def kill(self) -> None:
+        with suppress(ProcessLookupError):
+            self.process.kill()
+
+    async def news(self) -> AsyncIterator[Ready | Frame | CameraStatus]:
+        """Stores deliveries and hands over snapshots, and yields the other reports, until the process is gone."""
+        async for report in wire.read_async(self._reports):
+            match report:
+                case Delivery():
+                    self._receive(report)
+                case SnapshotTaken(request=request, snapshot=snapshot):
+                    if (answer := self._snapshots.get(request)) and not answer.done():
+                        answer.set_result(snapshot)
+                case _:
+                    yield report
+        await self.process.wait()
+        if self._storing is not None:
+            await self._storing
+
+    async def snapshot(self, camera: str, max_width_px: int | None) -> Snapshot | None:
+        request = next(self._requests)
+        self._snapshots[request] = asyncio.get_running_loop().create_future()
+        try:
+            async with asyncio.timeout(SNAPSHOT_TIMEOUT_S), self._snapshot_turns:
+                self.send(TakeSnapshot(request, camera, max_width_px))
+                return await self._snapshots[request]
+        except TimeoutError:
+            return None
+        finally:
+            del self._snapshots[request]
+
+    def _receive(self, delivery: Delivery) -> None:
+        # A later delivery repeats all that is unacknowledged, so only the latest need wait. Frames flow meanwhile.
+        self._unstored = delivery
+        if self._storing is None or self._storing.done():
+            self._storing = asyncio.create_task(self._store())
+
+    async def _store(self) -> None:
+        while (delivery := self._unstored) is not None:
+            self._unstored = None
+            with suppress(StoreError):  # the writer has logged it, and the host will send it again
+                await self._writer.write(partial(Transaction.deliver, delivery=delivery))
+                self.send(Stored(delivery.last_n))

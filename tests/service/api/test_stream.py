@@ -1,0 +1,50 @@
+import json
+
+import pytest
+from websockets.exceptions import InvalidStatus
+
+from tests.support.service import TOKEN
+
+
+@pytest.mark.parametrize("filters", [{}, {"camera": "yard"}, {"type": "track.ended", "camera": "hall,yard"}])
+def test_a_replay_is_the_log_as_rest_gives_it(archive, filters):
+    query = "&".join(f"{key}={value}" for key, value in filters.items())
+    with archive.stream(f"since=2&{query}") as stream:
+        stream.until("track.ended", lambda event: event["seq"] == 1200)
+    assert (stream.seen[0]["type"], stream.seen[0]["last_seq"]) == ("hello", 1200)
+    assert stream.events == archive.items("/v1/events", since=2, **filters)
+
+
+def test_a_browser_sends_the_token_as_its_first_message(archive):
+    with archive.stream("since=1199", token=None) as stream:
+        stream.socket.send(json.dumps({"token": TOKEN}))
+        assert stream.until("track.ended")["seq"] == 1200
+
+
+@pytest.mark.parametrize("first", ['{"token": "wrong"}', '{"token": 1}', '{"token": "\\ud800"}', "[", TOKEN, b"\xff"])
+def test_any_other_first_message_is_shown_nothing(archive, first):
+    with archive.stream(f"since=0&token={TOKEN}", token=None) as stream:
+        stream.socket.send(first)
+        assert (stream.until_closed(), stream.seen) == (4401, [])
+
+
+def test_a_wrong_header_fails_the_handshake(archive):
+    with pytest.raises(InvalidStatus, match="401"), archive.stream(token="wrong"):
+        pass
+
+
+@pytest.mark.parametrize(
+    ("query", "code", "reason"),
+    [
+        ("since=1201", 4409, "ahead of the log, which ends at 1200"),
+        ("since=-1", 4400, "since must be greater"),
+        ("max_fps=0", 4400, "max_fps must be greater"),
+        ("type=frames", 4400, "must be frame or a type of event"),
+        ("cameras=hall", 4400, "did you mean 'camera'?"),
+        ("é" * 200 + "=1", 4400, "éé"),
+    ],
+)
+def test_a_query_that_cannot_be_served_is_closed_with_its_cause(archive, query, code, reason):
+    with archive.stream(query) as stream:
+        assert stream.until_closed() == code
+        assert reason in stream.socket.close_reason

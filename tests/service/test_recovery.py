@@ -1,0 +1,89 @@
+"""Stopping and killing real processes."""
+
+import os
+import resource
+import signal
+import sys
+
+import pytest
+
+from tests.support.service import Stream, eventually, processes, serving
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="sets another process's limits, as only Linux can")
+
+
+def tracks_in_view(stream: Stream) -> set[str]:
+    return {track["id"] for track in stream.until("frame", lambda frame: frame["tracks"])["tracks"]}
+
+
+def ended_as(stream: Stream, reason: str) -> set[str]:
+    return {event["track"] for event in stream.events if event["type"] == "track.ended" and event["reason"] == reason}
+
+
+def test_sigterm_to_every_process_at_once_ends_the_tracks_and_tells_the_subscribers(tmp_path):
+    with serving(tmp_path, "sim://plaza") as served, served.stream() as stream:
+        in_view, (host,) = tracks_in_view(stream), served.hosts()
+        os.kill(host, signal.SIGTERM)
+        assert served.stop() == 0
+        assert stream.until_closed() == 1001
+    assert in_view & ended_as(stream, "shutdown")
+    assert stream.events[-1]["type"] == "camera.offline"
+    assert host not in processes()
+
+
+def test_a_dead_host_has_its_tracks_ended_and_is_replaced(tmp_path):
+    with serving(tmp_path, "sim://plaza") as served, served.stream() as stream:
+        in_view, (host,) = tracks_in_view(stream), served.hosts()
+        os.kill(host, signal.SIGKILL)
+        assert stream.until("camera.offline")["reason"] == "interrupted"
+        assert in_view & ended_as(stream, "interrupted")
+        stream.until("camera.online")
+        assert served.camera_when("plaza", "online")["error"] is None
+
+
+def test_a_killed_service_leaves_no_orphan_and_its_successor_carries_the_log_on(tmp_path):
+    with serving(tmp_path, "sim://plaza") as served, served.stream("since=0") as before:
+        in_view, (host,) = tracks_in_view(before), served.hosts()
+        served.process.kill()
+        eventually(lambda: host not in processes())
+
+    with serving(tmp_path) as served, served.stream(f"since={before.events[-1]['seq']}") as after:
+        log = served.items("/v1/events")
+        after.until("track.ended", lambda event: event == log[-1])
+        assert {track["state"] for track in served.items("/v1/tracks")} == {"ended"}
+    assert before.seen[0]["log_id"] == after.seen[0]["log_id"]
+    assert before.events + after.events == log
+    assert [event["seq"] for event in log] == list(range(1, len(log) + 1))
+    assert in_view & ended_as(after, "interrupted")
+
+
+@linux_only
+def test_while_the_disk_takes_no_writes_the_service_is_not_ready_and_afterwards_nothing_is_missing(tmp_path):
+    with serving(tmp_path, "sim://plaza") as served, served.stream("since=0") as stream:
+        in_view = tracks_in_view(stream)
+        usual = resource.prlimit(served.process.pid, resource.RLIMIT_FSIZE)
+        resource.prlimit(served.process.pid, resource.RLIMIT_FSIZE, (4096, usual[1]))
+        eventually(lambda: served.http.get("/readyz").status_code == 503)
+        assert served.http.patch("/v1/cameras/plaza", json={"name": "Square"}).status_code == 503
+        assert served.get("/v1/cameras/plaza")["name"] is None
+
+        resource.prlimit(served.process.pid, resource.RLIMIT_FSIZE, usual)
+        eventually(lambda: served.http.get("/readyz").is_success)
+        served.http.patch("/v1/cameras/plaza", json={"enabled": False}).raise_for_status()
+        stream.until("camera.offline")
+        assert stream.events == served.items("/v1/events")
+        for track in (served.get(f"/v1/tracks/{track}") for track in in_view):
+            path = served.items(f"/v1/tracks/{track['id']}/path")
+            assert (path[0]["time"], path[-1]["time"]) == (track["started_at"], track["ended_at"])
+
+
+@linux_only
+def test_cameras_share_hosts_once_every_core_has_one(tmp_path):
+    cores = sorted(os.sched_getaffinity(0))
+    os.sched_setaffinity(0, cores[:2])  # the service inherits it
+    try:
+        with serving(tmp_path, *(f"sim://plaza?seed={seed}" for seed in range(3))) as served:
+            eventually(lambda: [camera["state"] for camera in served.items("/v1/cameras")] == ["online"] * 3)
+            assert len(served.hosts()) == len(cores[:2])
+    finally:
+        os.sched_setaffinity(0, cores)
