@@ -11,11 +11,12 @@ FROM base
 ENV PATH=/opt/hebbtrack/bin:$PATH \
     NUMBA_CACHE_DIR=/var/cache/hebbtrack \
     HEBBTRACK_DATA_DIR=/data \
+    HEBBTRACK_PORT=8000 \
     PYTHONUNBUFFERED=1
 RUN useradd --uid 10001 --user-group --no-create-home --shell /usr/sbin/nologin hebbtrack \
     && install --directory --owner hebbtrack --group hebbtrack --mode 700 /data /var/cache/hebbtrack
 COPY --from=build /opt/hebbtrack /opt/hebbtrack
-COPY docker/demo_camera.py /opt/hebbtrack/
+COPY docker/demo_camera.py docker/health_check.py /opt/hebbtrack/
 USER 10001:10001
 WORKDIR /data
 
@@ -26,6 +27,5 @@ RUN python -c "from hebbtrack_workers.pipeline import warm_up; warm_up()" \
 
 VOLUME /data
 EXPOSE 8000
-HEALTHCHECK --interval=15s --timeout=5s --start-period=2m \
-    CMD ["python", "-c", "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8000); c.request('GET', '/readyz'); raise SystemExit(c.getresponse().status != 200)"]
+HEALTHCHECK --interval=15s --timeout=5s --start-period=2m CMD ["python", "/opt/hebbtrack/health_check.py"]
 CMD ["hebbtrack", "serve", "--host", "0.0.0.0", "--data-dir", "/data"]
