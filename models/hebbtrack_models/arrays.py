@@ -25,6 +25,6 @@ _FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "nnan"}
 def kernel(function: _Function) -> _Function:
     """Compile with numba, cached on disk and free of the GIL.
 
-    The cache watches only the kernel's own file: after editing a kernel that another file calls, touch that file too.
+    The cache watches only the kernel's own file: after editing what kernels in other files use, delete `__pycache__`.
     """
     return cast(_Function, numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function))

@@ -33,8 +33,8 @@ def costs(priors: Records, windows: Records, evidence: Singles) -> Doubles:
         labels = label_vector(evidence[j])
         length = (labels**2).sum()
         for i, prior in enumerate(priors):
-            across = (window.x - prior.x) / min(prior.spread_x, MAX_SPREAD * prior.height)
-            down = (window.y - prior.y) / min(prior.spread_y, MAX_SPREAD / 2 * prior.height)
+            across = (window.x - prior.x) / min(prior.spread_x, MAX_SPREAD * max(prior.height, prior.width))
+            down = (window.y - prior.y) / min(prior.spread_y, MAX_SPREAD * prior.height / (2 if prior.upright else 1))
             size = np.log(window.height / prior.height) / SIZE_SPREAD
             distance = np.sqrt(across**2 + down**2 + size**2)
             if window.slot != NOBODY and window.slot == prior.slot:

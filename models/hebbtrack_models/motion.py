@@ -5,9 +5,9 @@ Noise is in the target's own heights and in seconds, so it holds at any distance
 
 import numpy as np
 
-from hebbtrack_models.arrays import Doubles, Integers, Record, Records, kernel
-from hebbtrack_models.perspective import LEAST_HEIGHT_PX
-from hebbtrack_models.windows import PERSON_ASPECT, WINDOW
+from hebbtrack_models.arrays import Integers, Record, Records, Singles, kernel
+from hebbtrack_models.perspective import height_at
+from hebbtrack_models.windows import NOBODY, PERSON_ASPECT, WINDOW
 
 TARGET = np.dtype(
     [
@@ -22,6 +22,9 @@ TARGET = np.dtype(
         ("confirmed", "?"),
         ("support", "f8"),  # as in its last window
         ("covered", "f8"),
+        ("girth", "f8"),
+        ("girth_s", "f8"),  # for how long that has been measured
+        ("apart_s", "f8"),  # for how long it has had a blob to itself
         ("unseen_s", "f8"),
         ("sized_s", "f8"),  # for how long its size has been measured
     ],
@@ -30,12 +33,19 @@ TARGET = np.dtype(
 
 ACCELERATION = (0.45, 0.22)  # across and down, in heights a second per root second; depth is foreshortened
 FIRST_SPEED = (0.9, 0.5)  # heights a second
+OTHER_ACCELERATION, OTHER_FIRST_SPEED = 0.8, 4.0  # on both axes, since it may be a vehicle seen from above
+SURGE = 0.8  # of its speed, per root second: what comes nearer seems to speed up
+GIRTH_MEMORY_S = 3.0
+APART_S = 0.3
 SIGHT_NOISE = 0.03  # heights, for a target in full view
 NEWCOMER_NOISE = 0.06
 COAST_S = 2.0  # a hidden target is not assumed to keep its course for much longer than this
 SIZE_MEMORY_S = 1.5
 FREE_SIZE_MEMORY_S = 0.15  # without a perspective, only the outline tells that a target comes nearer
 CLEAR_OVERLAP = 0.05
+LIKELY_SHARE = 0.15
+CROWDED_HEED = 0.4
+PERSPECTIVE_PULL = 0.2
 HIDING_COVER = 0.4
 HIDING_NOISE = 0.08
 
@@ -46,11 +56,12 @@ def start(target: Record, window: Record) -> None:
     target.upright, target.support = window.upright, window.support
     for axis in range(2):
         target.covariance[axis, 0] = (NEWCOMER_NOISE * window.height) ** 2
-        target.covariance[axis, 2] = (FIRST_SPEED[axis] * window.height * (1 if window.upright else 3)) ** 2
+        target.covariance[axis, 2] = (FIRST_SPEED[axis] if window.upright else OTHER_FIRST_SPEED) ** 2
+        target.covariance[axis, 2] *= window.height**2
 
 
 @kernel
-def predict(targets: Records, elapsed_s: float, plane: Doubles) -> Records:
+def predict(targets: Records, elapsed_s: float, heights: Singles) -> Records:
     """Advance the targets, and return the window where each is expected."""
     priors = np.zeros(len(targets), WINDOW)
     dt = elapsed_s
@@ -58,35 +69,44 @@ def predict(targets: Records, elapsed_s: float, plane: Doubles) -> Records:
         if target.unseen_s > 0:
             target.velocity[:] *= np.exp(-dt / COAST_S)
         target.unseen_s += dt
-        _move(target, target.velocity[0] * dt, target.velocity[1] * dt, plane)
+        _move(target, target.velocity[0] * dt, target.velocity[1] * dt, heights)
         for axis in range(2):
             p = target.covariance[axis]
-            q = (ACCELERATION[axis if target.upright else 0] * target.height * (1 if target.upright else 2)) ** 2
+            q = (ACCELERATION[axis] * target.height) ** 2
+            if not target.upright:
+                q = (OTHER_ACCELERATION * target.height) ** 2 + (SURGE * target.velocity[axis]) ** 2
             p[0] += dt * (2 * p[1] + dt * p[2]) + q * dt**3 / 3
             p[1] += dt * p[2] + q * dt**2 / 2
             p[2] += q * dt
         prior = priors[i]
         prior.x, prior.y, prior.width, prior.height = target.x, target.y, target.width, target.height
         prior.slot, prior.upright, prior.support = target.slot, target.upright, target.support
-        noise = (SIGHT_NOISE if target.confirmed else NEWCOMER_NOISE) * target.height
+        prior.part_of = NOBODY
+        noise = _noise(target)
         prior.spread_x = np.sqrt(target.covariance[0, 0] + noise**2)
         prior.spread_y = np.sqrt(target.covariance[1, 0] + noise**2)
     return priors
 
 
 @kernel
-def _expected_height(plane: Doubles, target: Record) -> float:
-    """0 for a target that the perspective says nothing about."""
-    height = plane[0] + plane[1] * target.x + plane[2] * target.y
-    return float(height) if target.upright and height >= LEAST_HEIGHT_PX else 0.0
+def _noise(target: Record) -> float:
+    if not target.upright:
+        return float(NEWCOMER_NOISE * (target.width + target.height) / (2 if target.confirmed else 1))
+    return float((SIGHT_NOISE if target.confirmed else NEWCOMER_NOISE) * target.height)
 
 
 @kernel
-def _move(target: Record, dx: float, dy: float, plane: Doubles) -> None:
-    before = _expected_height(plane, target)
+def _expected_height(heights: Singles, target: Record) -> float:
+    """0 for a target that the perspective says nothing about."""
+    return height_at(heights, target.x, target.y) if target.upright else 0.0
+
+
+@kernel
+def _move(target: Record, dx: float, dy: float, heights: Singles) -> None:
+    before = _expected_height(heights, target)
     target.x += dx
     target.y += dy
-    after = _expected_height(plane, target)
+    after = _expected_height(heights, target)
     if before > 0 and after > 0:
         target.width *= after / before
         target.height *= after / before
@@ -106,24 +126,26 @@ def _filter(target: Record, axis: int, error: float, noise: float) -> float:
 
 @kernel
 def _size_person(
-    target: Record, window: Record, elapsed_s: float, plane: Doubles, rows: int, columns: int
+    target: Record, window: Record, elapsed_s: float, heights: Singles, rows: int, columns: int
 ) -> tuple[float, float]:
     """Learn a person's size from an outline that shows all of them. Returns where that puts the centre."""
     x, y = window.x, window.y
-    expected = _expected_height(plane, target)
+    expected = _expected_height(heights, target)
     height, width = window.bottom - window.top, window.right - window.left
-    whole = window.top > 0 and window.bottom < rows
-    alone = window.overlap < CLEAR_OVERLAP
-    likely = abs(height / target.height - 1) < 0.15 or abs(height - expected) < 0.15 * expected
-    rate = elapsed_s / (min(target.sized_s, SIZE_MEMORY_S) + elapsed_s + 0.1)
-    if alone and whole and (likely or expected == 0 or (height > target.height and window.support > 0.8)):
-        target.sized_s += elapsed_s
-        target.height += rate * (height - target.height)
-        y += 0.5 * ((window.top + window.bottom) / 2 - y)
-        if window.left > 0 and window.right < columns and width < 0.6 * height:
+    in_frame = window.top > 0 and window.bottom < rows
+    clear = window.overlap < CLEAR_OVERLAP
+    likely = abs(height / target.height - 1) < LIKELY_SHARE or abs(height - expected) < LIKELY_SHARE * expected
+    taller = window.whole and height > target.height
+    if taller or (in_frame and (likely or (clear and expected == 0))):
+        heed = elapsed_s * (1.0 if clear else CROWDED_HEED * window.support)
+        memory_s = min(target.sized_s + 0.1, SIZE_MEMORY_S if likely and expected else 2 * FREE_SIZE_MEMORY_S)
+        target.sized_s += heed
+        target.height += heed / (memory_s + heed) * (height - target.height)
+        y += (0.5 if clear else 0.2) * ((window.top + window.bottom) / 2 - y)
+        if clear and window.left > 0 and window.right < columns and width < 0.6 * height:
             x += 0.5 * (window.centroid_x - x)
-    if expected > 0:
-        target.height += (0.2 if alone and likely else 0.5) * elapsed_s / SIZE_MEMORY_S * (expected - target.height)
+    if expected > 0 and not taller:
+        target.height += min(PERSPECTIVE_PULL * elapsed_s, 1.0) * (expected - target.height)
     target.width = PERSON_ASPECT * target.height
     return x, y
 
@@ -140,14 +162,28 @@ def _size_other(target: Record, window: Record, elapsed_s: float) -> tuple[float
 
 
 @kernel
+def _classify(target: Record, window: Record, elapsed_s: float, boxy_girth: float) -> None:
+    """Person or not? A shared blob counts only for a target that has never been seen without company."""
+    target.apart_s += elapsed_s * window.alone
+    if window.girth > 0 and (window.alone or target.apart_s < APART_S):
+        target.girth_s = min(target.girth_s + elapsed_s, GIRTH_MEMORY_S)
+        target.girth += min(elapsed_s / target.girth_s, 1.0) * (min(window.girth, 2 * boxy_girth) - target.girth)
+    if not target.confirmed:
+        target.width, target.height, target.upright = window.width, window.height, window.upright
+    elif target.girth > 1.1 * boxy_girth:
+        target.upright = False
+    elif target.girth < 0.7 * boxy_girth:
+        target.upright = True
+
+
+@kernel
 def correct(
     targets: Records,
     windows: Records,
     matched: Integers,
     elapsed_s: float,
-    plane: Doubles,
-    rows: int,
-    columns: int,
+    heights: Singles,
+    boxy_girth: float,
 ) -> None:
     """Update each target by the window that `matched` gives it, if that is not -1."""
     for i, target in enumerate(targets):
@@ -155,19 +191,18 @@ def correct(
             target.support = 0.0
             continue
         window = windows[matched[i]]
-        if not target.confirmed:
-            target.width, target.height, target.upright = window.width, window.height, window.upright
+        _classify(target, window, elapsed_s, boxy_girth)
         if target.upright:
-            x, y = _size_person(target, window, elapsed_s, plane, rows, columns)
+            x, y = _size_person(target, window, elapsed_s, heights, heights.shape[0], heights.shape[1])
         else:
             x, y = _size_other(target, window, elapsed_s)
-        noise = (SIGHT_NOISE if target.confirmed else NEWCOMER_NOISE) * target.height / max(window.support, 0.15)
-        _move(target, _filter(target, 0, x - target.x, noise), _filter(target, 1, y - target.y, noise), plane)
+        noise = _noise(target) / max(window.support, 0.15)
+        _move(target, _filter(target, 0, x - target.x, noise), _filter(target, 1, y - target.y, noise), heights)
         target.support, target.covered, target.unseen_s = window.support, window.covered, 0.0
 
 
 @kernel
-def hide(targets: Records, places: Records, matched: Integers, elapsed_s: float, plane: Doubles) -> None:
+def hide(targets: Records, places: Records, matched: Integers, elapsed_s: float, heights: Singles) -> None:
     """Draw each target that got no window towards its best hiding place, if another target covers that."""
     for i, target in enumerate(targets):
         if matched[i] >= 0:
@@ -177,5 +212,5 @@ def hide(targets: Records, places: Records, matched: Integers, elapsed_s: float,
             if place.slot == target.slot and place.covered > HIDING_COVER:
                 noise = HIDING_NOISE * target.height / np.sqrt(elapsed_s)
                 dx, dy = _filter(target, 0, place.x - target.x, noise), _filter(target, 1, place.y - target.y, noise)
-                _move(target, dx, dy, plane)
+                _move(target, dx, dy, heights)
                 target.covered = place.covered

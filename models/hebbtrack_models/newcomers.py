@@ -1,161 +1,122 @@
 """Propose windows for the foreground that no track explains.
 
-A blob with a head on top is tiled with person-sized windows, so that people who touch stay apart. Any other blob is one
+A blob with heads and legs is tiled with person-sized windows, so that people who touch stay apart. Any other is a
 target of its own size.
 """
 
-import cv2
 import numpy as np
 
-from hebbtrack_models.arrays import Bytes, Doubles, Record, Records, kernel
-from hebbtrack_models.outlines import LEAST_COLUMN, LEAST_ROW, extent
-from hebbtrack_models.perspective import LEAST_HEIGHT_PX
-from hebbtrack_models.windows import NOBODY, PERSON_ASPECT, WINDOW, shared_area, span
+from hebbtrack_models.arrays import Bytes, Doubles, Records, Singles, kernel
+from hebbtrack_models.blobs import GIANT_THICKNESS, SLIM_ASPECT, Blob, Labels, claim, describe
+from hebbtrack_models.perspective import LEAST_HEIGHT_PX, height_at
+from hebbtrack_models.windows import NOBODY, PERSON_ASPECT, shared_area, span
 
-LEAST_BLOB_CELLS = 6  # of 2 x 2 pixels
+LEAST_AREA_PX = 20
 MAX_BLOBS = 64  # the largest in a frame; more than this is weather
-BRIDGE = np.ones((3, 1), np.uint8)  # joins a body that a belt of the background's colour cuts in two
+MAX_PER_BLOB = 4  # vehicles that are joined by their shadows
+LEAST_BLOB_FILL = 0.3
+LEAST_BESIDE = 0.4  # of a touching window's area: anything smaller is its limb, its bag or its shadow
 
 CORE_ASPECT = 0.22  # the part of a person's box that is nearly always filled
 LEAST_FILL = 0.45
-UPRIGHT_ASPECT = 0.6
-HEAD_WIDTH = 0.42  # of the height: heads and shoulders are narrower than this, roofs are wider
-
-
-def find(foreground: Bytes, owners: Bytes, known: Records, plane: Doubles, room: int) -> Records:
-    """Up to `room` new windows beside the `known` ones. They are entered in `owners`, numbered on from those."""
-    coarse = _unowned(foreground, owners)
-    _, labels, blobs, _ = cv2.connectedComponentsWithStats(cv2.morphologyEx(coarse, cv2.MORPH_CLOSE, BRIDGE))
-    windows = np.zeros(len(known) + room, WINDOW)
-    windows[: len(known)] = known
-    return windows[: _explain(foreground, owners, labels, blobs, plane, windows, len(known))]
+FILL_COST = 0.3  # charged for each pixel of a core, so that the window which explains the most wins
+FLANK_COST = 0.15
 
 
 @kernel
-def _unowned(foreground: Bytes, owners: Bytes) -> Bytes:
-    """At half size, 1 where most of the pixels are foreground that nobody owns."""
-    coarse = np.empty((foreground.shape[0] // 2, foreground.shape[1] // 2), np.uint8)
-    sums = np.empty(foreground.shape[1], np.uint16)
-    for row in range(coarse.shape[0]):
-        upper, lower = foreground[2 * row], foreground[2 * row + 1]
-        upper_owners, lower_owners = owners[2 * row], owners[2 * row + 1]
-        for x in range(len(sums)):
-            sums[x] = upper[x] * (upper_owners[x] == 0) + lower[x] * (lower_owners[x] == 0)
-        for column in range(coarse.shape[1]):
-            coarse[row, column] = sums[2 * column] + sums[2 * column + 1] > 2 * 255
-    return coarse
-
-
-@kernel
-def _explain(
-    foreground: Bytes, owners: Bytes, labels: Bytes, blobs: Bytes, plane: Doubles, windows: Records, count: int
+def explain(
+    foreground: Bytes, owners: Bytes, labels: Labels, heights: Singles, boxy_girth: float, windows: Records, count: int
 ) -> int:
-    for label in np.argsort(-blobs[1:, 4])[:MAX_BLOBS] + 1:
-        if blobs[label, 4] < LEAST_BLOB_CELLS or count == len(windows):
-            break
-        blob = windows[count]
-        head_width, mass = _outline(foreground, owners, labels, label, blobs[label], blob)
-        if mass < 0.5 * 4 * blobs[label, 4] * 0.6 or blob.height < LEAST_HEIGHT_PX:
-            continue  # an earlier window took it
-        neighbour_area = 0.0
-        for other in windows[:count]:
-            if shared_area(blob, other, 1.25) > 0:
-                neighbour_area = max(neighbour_area, other.width * other.height)
-        expected = plane[0] + plane[1] * blob.x + plane[2] * blob.y
-        known = expected >= LEAST_HEIGHT_PX
-        slim = blob.width < UPRIGHT_ASPECT * blob.height
-        people = slim or head_width < HEAD_WIDTH * (min(expected, blob.height) if known else blob.height)
-        giant = slim and mass / blob.height > 0.45 * expected
-        first = count
-        if people and known and not giant:
-            count = _tile(foreground, owners, plane, windows, count)
-        elif people and not slim and not known:
-            count = _tile(foreground, owners, np.array([blob.height, 0.0, 0.0]), windows, count)
-        if count == first and mass > 0.4 * neighbour_area and mass > 0.3 * blob.width * blob.height:
-            blob.upright, blob.slot, blob.support = slim, NOBODY, 1.0
-            count += 1
-            _take(foreground, owners, blob, count)
+    """Add windows after the first `count`, while there is room, and enter them in `owners`. Returns the new count.
+
+    `labels` are of the unowned foreground.
+    """
+    areas = 4 * labels.bounds[:, 4]
+    for index in np.argsort(-areas[1:])[:MAX_BLOBS] + 1:
+        for attempt in range(MAX_PER_BLOB):
+            if areas[index] < LEAST_AREA_PX or count == len(windows):
+                return count
+            blob = describe(foreground, owners, labels, index, boxy_girth)
+            if blob.area < max(LEAST_AREA_PX, 0.15 * areas[index]) or blob.height < LEAST_HEIGHT_PX:
+                break
+            before, boxy = count, blob.girth > boxy_girth
+            if not boxy and attempt == 0:
+                count = _tile(foreground, owners, blob, _heights_for(blob, heights), windows, count)
+            if count == before and _stands_alone(blob, windows[:count]):
+                window = windows[count]
+                window.x, window.y, window.width, window.height = blob.x, blob.y, blob.width, blob.height
+                count = _enter(foreground, owners, windows, count, not boxy and blob.width < SLIM_ASPECT * blob.height)
+            windows[before:count].girth[:] = blob.girth
+            if count == before or not boxy:
+                break
     return count
 
 
 @kernel
-def _outline(
-    foreground: Bytes, owners: Bytes, labels: Bytes, label: int, bounds: Bytes, blob: Record
-) -> tuple[float, float]:
-    """Set `blob` to the box of a component's unowned pixels. Returns the widest run near its top, and its area."""
-    left, top = 2 * bounds[0], 2 * bounds[1]
-    across, down, runs = np.zeros(2 * bounds[2]), np.zeros(2 * bounds[3]), np.zeros(2 * bounds[3])
-    for row in range(len(down)):
-        run = 0
-        for column in range(len(across)):
-            y, x = top + row, left + column
-            shown = foreground[y, x] / 255 if labels[y // 2, x // 2] == label and owners[y, x] == 0 else 0.0
-            across[column] += shown
-            down[row] += shown
-            run = run + 1 if shown > 0.3 else 0
-            runs[row] = max(runs[row], run)
-    first, last = extent(across, LEAST_COLUMN, len(across))
-    blob.x, blob.width = left + (first + last) / 2, last - first
-    first, last = extent(down, LEAST_ROW / 2, len(down))
-    blob.y, blob.height = top + (first + last) / 2, last - first
-    return runs[first : first + max((last - first) // 7, 1)].max(), down.sum()
+def _heights_for(blob: Blob, heights: Singles) -> Singles:
+    """The perspective to tile `blob` by: 0 everywhere if it is one body of its own size."""
+    expected = height_at(heights, blob.x, blob.y)
+    if blob.width < SLIM_ASPECT * blob.height and blob.area / blob.height > GIANT_THICKNESS * expected:
+        return np.zeros((1, 1), np.float32)
+    return heights if expected else np.full((1, 1), blob.height, np.float32)
+
+
+@kernel
+def _stands_alone(blob: Blob, windows: Records) -> bool:
+    for other in windows:
+        if shared_area(blob, other, 1.25) > 0 and blob.area < LEAST_BESIDE * other.width * other.height:
+            return False
+    return bool(blob.area > LEAST_BLOB_FILL * blob.width * blob.height)
+
+
+@kernel
+def _enter(foreground: Bytes, owners: Bytes, windows: Records, count: int, upright: bool) -> int:
+    window = windows[count]
+    window.upright, window.slot, window.part_of, window.support = upright, NOBODY, NOBODY, 1.0
+    claim(foreground, owners, window, count + 1)
+    return count + 1
 
 
 @kernel
 def _mean(sums: Doubles, x: float, y: float, width: float, height: float) -> float:
-    """The mean of a box by an integral image. What lies outside it counts as half empty."""
+    """The mean of a box by an integral image. Up to a quarter of it may lie outside without loss."""
     left, right = span(x, width, sums.shape[1] - 1)
     top, bottom = span(y, height, sums.shape[0] - 1)
     total = sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
-    inside = (right - left) * (bottom - top)
-    return float(total / max(inside, 0.75 * width * height, 1.0))
+    return float(total / max((right - left) * (bottom - top), 0.75 * width * height, 1.0))
 
 
 @kernel
-def _tile(foreground: Bytes, owners: Bytes, plane: Doubles, windows: Records, count: int) -> int:
-    """Cover the blob that `windows[count]` holds with people, best first, for as long as they are well filled."""
-    blob = windows[count : count + 1].copy()[0]
-    tallest = plane[0] + plane[1] * blob.x + plane[2] * (blob.y + blob.height / 2)
-    tallest = min(max(tallest, LEAST_HEIGHT_PX), 2.0 * owners.shape[0])
-    left, right = span(blob.x, blob.width + tallest, owners.shape[1])
-    top, bottom = span(blob.y, blob.height + 1.4 * tallest, owners.shape[0])
+def _tile(foreground: Bytes, owners: Bytes, blob: Blob, heights: Singles, windows: Records, count: int) -> int:
+    """Cover `blob` with people, best first, for as long as their windows are well filled."""
+    typical, tallest = height_at(heights, blob.x, blob.y), height_at(heights, blob.x, blob.y + blob.height / 4)
+    if blob.area < 0.3 * LEAST_FILL * CORE_ASPECT * typical**2 or typical == 0:
+        return count
+    left, right = span(blob.x, blob.width + 0.6 * tallest, owners.shape[1])
+    top, bottom = span(blob.y, blob.height + 1.2 * tallest, owners.shape[0])
     sums = np.zeros((bottom - top + 1, right - left + 1))
-    stride = max(tallest / 30, 1.0)
+    stride = max(typical / 25, 1.0)
     while count < len(windows):
         for y in range(top, bottom):
             run = 0.0
             for x in range(left, right):
                 run += foreground[y, x] / 255 if owners[y, x] == 0 else 0.0
                 sums[y - top + 1, x - left + 1] = sums[y - top, x - left + 1] + run
-        best, best_x, best_y, best_height = 0.0, 0.0, 0.0, 0.0
+        best, window = 0.0, windows[count]
         for y in np.arange(blob.y - blob.height / 2, blob.y + blob.height / 2, stride):
             for x in np.arange(blob.x - blob.width / 2, blob.x + blob.width / 2, stride):
-                height = max(plane[0] + plane[1] * x + plane[2] * y, LEAST_HEIGHT_PX)
+                height = height_at(heights, x, y)
                 core, cx, cy = CORE_ASPECT * height, x - left, y - top
                 fill = _mean(sums, cx, cy, core, height)
                 if fill < LEAST_FILL:
                     continue
-                ends = _mean(sums, cx, cy - 0.57 * height, core, 0.14 * height)
-                ends += _mean(sums, cx, cy + 0.57 * height, core, 0.14 * height)
                 flanks = _mean(sums, cx - core, cy, core / 2, height) + _mean(sums, cx + core, cy, core / 2, height)
-                score = fill - 0.15 * ends - 0.15 * flanks
+                crown = _mean(sums, cx, cy - 0.55 * height, core, 0.1 * height)
+                score = height * (fill - FILL_COST - FLANK_COST * (flanks + crown))
                 if score > best:
-                    best, best_x, best_y, best_height = score, x, y, height
+                    best = score
+                    window.x, window.y, window.width, window.height = x, y, PERSON_ASPECT * height, height
         if best == 0:
             break
-        window = windows[count]
-        window.x, window.y, window.width, window.height = best_x, best_y, PERSON_ASPECT * best_height, best_height
-        window.upright, window.slot, window.support = True, NOBODY, min(best / 0.7, 1.0)
-        count += 1
-        _take(foreground, owners, window, count)
+        count = _enter(foreground, owners, windows, count, True)
     return count
-
-
-@kernel
-def _take(foreground: Bytes, owners: Bytes, window: Record, owner: int) -> None:
-    left, right = span(window.x, window.width + 2, owners.shape[1])
-    top, bottom = span(window.y, window.height + 2, owners.shape[0])
-    for y in range(top, bottom):
-        for x in range(left, right):
-            if foreground[y, x] and owners[y, x] == 0:
-                owners[y, x] = owner

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hebbtrack_models.arrays import Bytes, Doubles, Records, Singles, kernel
+from hebbtrack_models.arrays import Bytes, Doubles, Records, kernel
 from hebbtrack_models.windows import span
 
 PATCH_ROWS, PATCH_COLUMNS = 64, 32
@@ -11,6 +11,7 @@ PATCH_WIDENING = 1.2  # turns a person's tight box into the paper's 0.8 m by 1.8
 SEARCH_WIDTHS, SEARCH_HEIGHTS = 1.6, 1.35
 # A row or column is part of the target if it holds this share of the fullest one: more than a thin shadow does.
 LEAST_ROW, LEAST_COLUMN = 0.16, 0.2
+LEAST_BOXY_COLUMN = 0.45  # a vehicle has no limbs to lose, and a broad shadow
 
 
 @kernel
@@ -34,11 +35,15 @@ def measure(foreground: Bytes, owners: Bytes, windows: Records) -> None:
     for i, window in enumerate(windows):
         left, right = span(window.x, SEARCH_WIDTHS * window.width + 4, owners.shape[1])
         top, bottom = span(window.y, SEARCH_HEIGHTS * window.height + 4, owners.shape[0])
+        inner_left, inner_right = span(window.x, window.width + 2, owners.shape[1])
+        if window.whole:
+            left, right = min(left, int(window.left)), max(right, int(window.right))
+            top, bottom = min(top, int(window.top)), max(bottom, int(window.bottom))
+            inner_left, inner_right = min(inner_left, int(window.left)), max(inner_right, int(window.right))
         if left == right or top == bottom:
             window.left = window.right = window.centroid_x = window.x
             window.top = window.bottom = window.y
             continue
-        inner_left, inner_right = span(window.x, window.width + 2, owners.shape[1])
         across, down = np.zeros(right - left), np.zeros(bottom - top)
         for y in range(top, bottom):
             for x in range(left, right):
@@ -48,7 +53,10 @@ def measure(foreground: Bytes, owners: Bytes, windows: Records) -> None:
                         down[y - top] += foreground[y, x]
         first, last = extent(down, LEAST_ROW, int(0.25 * window.height))
         window.top, window.bottom = top + first, top + last
-        first, last = extent(across, LEAST_COLUMN, int(0.1 * window.width))
+        if window.upright:
+            first, last = extent(across, LEAST_COLUMN, int(0.1 * window.width))
+        else:
+            first, last = extent(across, LEAST_BOXY_COLUMN, int(0.25 * window.width))
         window.left, window.right = left + first, left + last
         moment, mass = 0.0, 1e-6
         for x in range(first, last):
@@ -76,17 +84,3 @@ def cut_patches(planes: Bytes, foreground: Bytes, owners: Bytes, windows: Record
                         patches[i, row, column, plane] = planes[plane, y, x]
                     masks[i, row, column] = foreground[y, x] if owners[y, x] == i + 1 else 0
     return patches, masks
-
-
-@kernel
-def liveness(luma: Bytes, model: Singles, foreground: Bytes, x: float, y: float, width: float, height: float) -> float:
-    """How much of the contrast along the foreground's rim is in the picture, not in the background: near 0 for a ghost."""
-    left, right = span(x, 1.3 * width, luma.shape[1])
-    top, bottom = span(y, 1.1 * height, luma.shape[0])
-    now = before = 1.0
-    for row in range(top, bottom):
-        for column in range(left, right - 2):
-            if abs(int(foreground[row, column]) - int(foreground[row, column + 2])) > 160:
-                now += abs(float(luma[row, column]) - float(luma[row, column + 2]))
-                before += abs(model[row, column] - model[row, column + 2])
-    return now / (now + before)

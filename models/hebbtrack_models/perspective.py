@@ -2,55 +2,80 @@
 
 import numpy as np
 
-from hebbtrack_models.arrays import Doubles
+from hebbtrack_models.arrays import Doubles, Singles, kernel
 
-GRID_ROWS, GRID_COLUMNS = 12, 16
+GRID_ROWS, GRID_COLUMNS = 24, 16
 LEAST_CELLS = 3
-CELL_MEMORY = 20  # sightings; so a place where people queue counts no more than one that they pass
+CELL_MEMORY = 20  # sightings; so a place where people queue counts little more than one that they pass
 OUTLIER_SHARE = 0.12  # adults differ in height by less; children, pairs and half-hidden people by more
 LEAST_HEIGHT_PX = 6.0
-SLIMMEST, STOUTEST = 0.18, 0.55  # width over height
+SLIMMEST, STOUTEST = 0.18, 0.58  # width over height, of a person
+# How firmly the fit keeps to an upright camera with the horizon above the picture, in squared heights.
+ROLL_STIFFNESS, TILT_STIFFNESS = 30.0, 0.02
+
+# The girth that parts people from vehicles leans towards whichever this camera sees more of.
+BOXY_AMONG_VEHICLES, BOXY_AMONG_PEOPLE = 0.24, 0.48
+KIND_MEMORY = 300  # sightings
+
+
+@kernel
+def height_at(heights: Singles, x: float, y: float) -> float:
+    """Of a person whose centre is there, from a map of any size that is extended at its edges. 0 where it is unknown."""
+    row, column = min(max(y - 0.5, 0.0), len(heights) - 1.0), min(max(int(x), 0), heights.shape[1] - 1)
+    upper, lower = heights[int(row), column], heights[min(int(row) + 1, len(heights) - 1), column]
+    return float(upper + (row - int(row)) * (lower - upper)) if min(upper, lower) >= LEAST_HEIGHT_PX else 0.0
 
 
 class Perspective:
     """Height as a plane in the position of the box's centre: a robust fit to the mean sighting in each grid cell."""
 
     def __init__(self, rows: int, columns: int) -> None:
-        self._shape = (rows, columns)
+        self.heights: Singles = np.zeros((rows, columns), np.float32)
         self.cells: Doubles = np.zeros((GRID_ROWS * GRID_COLUMNS, 4))
         """Sightings, and their mean x, y and height."""
-        self.plane: Doubles = np.zeros(3)
-        """height = plane . (1, x, y); all zero while it is unknown."""
+        self.kinds: Doubles = np.full(2, 5.0)
+        """Recent sightings of people, and of other things."""
 
-    def observe(self, left: float, top: float, right: float, bottom: float) -> None:
-        """Take note of an outline, if it is that of one whole person."""
-        rows, columns = self._shape
-        x, y, height = (left + right) / 2, (top + bottom) / 2, bottom - top
-        whole = 0 < top < bottom < rows and 0 < left < right < columns
-        if not (whole and SLIMMEST * height < right - left < STOUTEST * height):
+    @property
+    def boxy_girth(self) -> float:
+        people, others = self.kinds.tolist()
+        return float(BOXY_AMONG_VEHICLES + (BOXY_AMONG_PEOPLE - BOXY_AMONG_VEHICLES) * people / (people + others))
+
+    def observe(self, left: float, top: float, right: float, bottom: float, girth: float) -> None:
+        """Take note of the outline of a target that is alone."""
+        rows, columns = self.heights.shape
+        if not (0 < top < bottom < rows and 0 < left < right < columns):
             return
-        cell = self.cells[int(y / rows * GRID_ROWS) * GRID_COLUMNS + int(x / columns * GRID_COLUMNS)]
-        cell[0] = min(cell[0] + 1, CELL_MEMORY)
-        cell[1:] += (np.array([x, y, height]) - cell[1:]) / cell[0]
+        boxy = girth > (BOXY_AMONG_VEHICLES + BOXY_AMONG_PEOPLE) / 2
+        self.kinds *= 1 - 1 / KIND_MEMORY
+        self.kinds[int(boxy)] += 1
+        x, y, height = (left + right) / 2, (top + bottom) / 2, bottom - top
+        if not boxy and SLIMMEST * height < right - left < STOUTEST * height:
+            cell = self.cells[int(y / rows * GRID_ROWS) * GRID_COLUMNS + int(x / columns * GRID_COLUMNS)]
+            cell[0] = min(cell[0] + 1, CELL_MEMORY)
+            cell[1:] += (np.array([x, y, height]) - cell[1:]) / cell[0]
 
     def refit(self) -> None:
-        counts, xs, ys, heights = self.cells[self.cells[:, 0] > 0].T
-        if len(counts) < LEAST_CELLS:
-            return
-        centre_x, centre_y, typical = float(np.median(xs)), float(np.median(ys)), float(np.median(heights))
-        design = np.stack([np.ones_like(xs), xs - centre_x, ys - centre_y], axis=1)
-        # Until people have been seen far apart, assume an upright camera with the horizon above the picture.
-        guess = np.array([typical, 0.0, typical / self._shape[0]])
-        stiffness = np.diag([0.0, 6.0, 0.15]) * typical**2
-        plane, scale = guess, 4 * OUTLIER_SHARE
-        for _ in range(6):
-            errors = (heights - design @ plane) / (scale * heights)
-            weighted = design.T * (np.sqrt(counts) / (1 + errors**2) ** 2)
-            plane = np.linalg.solve(weighted @ design + stiffness, weighted @ heights + stiffness @ guess)
-            scale = max(scale / 1.5, OUTLIER_SHARE)
-        self.plane = np.array([plane[0] - plane[1] * centre_x - plane[2] * centre_y, plane[1], plane[2]])
+        cells = self.cells[self.cells[:, 0] > 0]
+        if len(cells) >= LEAST_CELLS:
+            rows, columns = self.heights.shape
+            base, across, down = fit_plane(cells, rows).astype(np.float32)
+            xs, ys = np.arange(columns, dtype=np.float32), np.arange(rows, dtype=np.float32)
+            np.add((base + down * ys)[:, None], across * xs, out=self.heights)
 
-    def height(self, x: float, y: float) -> float:
-        """0 where it is unknown."""
-        height = float(self.plane[0] + self.plane[1] * x + self.plane[2] * y)
-        return height if height >= LEAST_HEIGHT_PX else 0.0
+
+def fit_plane(cells: Doubles, rows: int) -> Doubles:
+    """height = plane . (1, x, y), by least squares that are reweighted to ignore ever smaller outliers."""
+    counts, xs, ys, heights = cells.T
+    middle_x, middle_y, typical = np.median(cells[:, 1:], axis=0)
+    design = np.stack([np.ones_like(xs), xs - middle_x, ys - middle_y], axis=1)
+    guess = np.array([typical, 0.0, typical / rows])
+    stiffness = np.diag([0.0, ROLL_STIFFNESS, TILT_STIFFNESS]) * typical**2
+    plane, scale = guess, 5 * OUTLIER_SHARE
+    for _ in range(7):
+        errors = (heights - design @ plane) / (scale * heights)
+        weighted = design.T * (np.sqrt(counts) / (1 + errors**2) ** 2)
+        plane = np.linalg.solve(weighted @ design + stiffness, weighted @ heights + stiffness @ guess)
+        scale = max(scale / 1.4, OUTLIER_SHARE)
+    base, across, down = plane[0], plane[1], max(plane[2], 0.0)
+    return np.array([base - across * middle_x - down * middle_y, across, down])

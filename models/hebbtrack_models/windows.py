@@ -23,6 +23,11 @@ WINDOW = np.dtype(
         ("support", "f8"),  # the share of a whole target that it, and only it, explains
         ("covered", "f8"),  # the share that lies behind other targets
         ("overlap", "f8"),  # the largest share of its area that another window has too
+        ("alone", "?"),  # no other track's window lies in its blob
+        ("whole", "?"),  # and the blob is one body, all its own
+        ("part_of", "i8"),  # the slot of a larger window in the same body, or NOBODY
+        ("girth", "f8"),  # of its blob; 0 if that is only a scrap of it
+        ("liveness", "f8"),  # near 0 for a ghost, a shadow or a pool of light
         ("left", "f8"),  # the outline of the foreground that it owns
         ("top", "f8"),
         ("right", "f8"),
@@ -63,6 +68,8 @@ def cover(windows: Records, rows: int, columns: int, margin: float) -> Bytes:
     """A map that is 1 under the windows, scaled by `margin`."""
     result = np.zeros((rows, columns), np.uint8)
     for window in windows:
+        if window.support == 0:
+            continue
         left, right = span(window.x, margin * window.width + 2 * window.spread_x, columns)
         top, bottom = span(window.y, margin * window.height, rows)
         result[top:bottom, left:right] = 1

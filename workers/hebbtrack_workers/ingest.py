@@ -1,14 +1,14 @@
 """The ingest worker: from a picture to windows and their patches."""
 
+import cv2
 import numpy as np
 
-from hebbtrack_models import fitting, newcomers, outlines
-from hebbtrack_models.arrays import Bytes
-from hebbtrack_models.background import Background
-from hebbtrack_models.motion import CLEAR_OVERLAP
-from hebbtrack_models.perspective import Perspective
-from hebbtrack_models.windows import cover, detect_occlusion
+from hebbtrack_models import blobs, fitting, liveness, newcomers, outlines
+from hebbtrack_models.arrays import Bytes, Records, Singles
+from hebbtrack_models.windows import WINDOW, cover, detect_occlusion
 from hebbtrack_workers.messages import Lesson, Moment, Predictions, Sightings
+from hebbtrack_workers.scene import Scene
+from hebbtrack_workers.setup import Setup
 
 MAX_TARGETS = 250  # a pixel's owner is one byte
 LEAST_SUPPORT = 0.2
@@ -18,38 +18,53 @@ REFIT_S = 0.5
 
 
 class Ingest:
-    def __init__(self, background: Background, perspective: Perspective) -> None:
-        self.background = background
-        self.perspective = perspective
+    def __init__(self, scene: Scene, setup: Setup) -> None:
+        self.scene = scene
+        self._calibrated = setup.calibration.window_heights(*scene.shape) if setup.calibration else None
+        self._nobody = np.zeros(scene.shape, np.uint8)
+        self._watched = np.full(scene.shape, 255, np.uint8) if setup.masks else None
+        for mask in setup.masks:
+            cv2.fillPoly(self._watched, [np.rint(np.array(mask) * scene.shape[::-1] - 0.5).astype(np.int32)], (0,))
         self._templates = np.zeros((MAX_TARGETS, 4, fitting.ROWS, fitting.COLUMNS), np.float32)
         self._template_s = np.zeros(MAX_TARGETS)
         self._refit_in_s = 0.0
 
+    @property
+    def heights(self) -> Singles:
+        return self.scene.perspective.heights if self._calibrated is None else self._calibrated
+
     def observe(self, planes: Bytes, moment: Moment, predictions: Predictions) -> Sightings:
-        priors = predictions.priors[predictions.confirmed]
-        held = cover(priors[priors["support"] > 0], *planes.shape[1:], HOLD_MARGIN)
-        foreground = self.background.subtract(planes, held, moment.elapsed_s)
-        contrast = self.background.brightness
-        fitted = fitting.fit(planes, foreground, self._templates, priors, contrast)
+        scene, priors = self.scene, predictions.priors[predictions.confirmed]
+        held = cover(priors, *scene.shape, HOLD_MARGIN)
+        planes, foreground = scene.subtract(planes, held, moment.elapsed_s)
+        if self._watched is not None:
+            foreground &= self._watched
+        if scene.just_relearned:
+            self._template_s[:] = 0
+        brightness, boxy_girth = scene.background.brightness, scene.perspective.boxy_girth
+        fitted = fitting.fit(planes, foreground, self._templates, priors, brightness)
         shown = fitted["support"] >= LEAST_SUPPORT
-        owners = fitting.share_out(planes, foreground, self._templates, fitted[shown], contrast)
-        room = MAX_TARGETS - len(predictions.priors)
-        windows = newcomers.find(foreground, owners, fitted[shown], self.perspective.plane, room)
+        windows = fitted[shown]
+        owners = fitting.share_out(planes, foreground, self._templates, windows, brightness)
+        if not scene.unsettled:
+            labels = blobs.label(foreground, self._nobody)
+            blobs.relate(foreground, owners, self._nobody, labels, windows, self.heights, boxy_girth)
+            windows = self._with_newcomers(foreground, owners, windows, MAX_TARGETS - len(predictions.priors))
         detect_occlusion(windows)
         outlines.measure(foreground, owners, windows)
-        liveness = np.array(
-            [
-                outlines.liveness(planes[0], self.background.colour[0], foreground, *box)
-                for box in windows[["x", "y", "width", "height"]].tolist()
-            ]
-        )
+        liveness.assess(planes, scene.background.colour, foreground, owners, windows, brightness)
         self._seen = planes, foreground, owners, windows
         patches, masks = outlines.cut_patches(planes, foreground, owners, windows)
-        return Sightings(windows, patches, masks, liveness, fitted[~shown], self.perspective.plane)
+        return Sightings(windows, patches, masks, fitted[~shown], self.heights, boxy_girth)
+
+    def _with_newcomers(self, foreground: Bytes, owners: Bytes, known: Records, room: int) -> Records:
+        windows = np.zeros(len(known) + room, WINDOW)
+        windows[: len(known)] = known
+        labels, boxy_girth = blobs.label(foreground, owners), self.scene.perspective.boxy_girth
+        return windows[: newcomers.explain(foreground, owners, labels, self.heights, boxy_girth, windows, len(known))]
 
     def learn(self, moment: Moment, lesson: Lesson) -> None:
         planes, foreground, owners, windows = self._seen
-        rows, columns = foreground.shape
         self._refit_in_s -= moment.elapsed_s
         for target, index, walking in zip(lesson.targets, lesson.windows, lesson.walking, strict=True):
             if index < 0:
@@ -63,8 +78,8 @@ class Ingest:
             )
             rate = min(weight / (self._template_s[slot] + 1e-9), 1.0)
             fitting.imprint(planes, foreground, owners, self._templates[slot], target, index + 1, rate)
-            if walking and window["overlap"] < CLEAR_OVERLAP:
-                self.perspective.observe(window["left"], window["top"], window["right"], window["bottom"])
+            if walking and window["alone"] and window["girth"]:
+                self.scene.perspective.observe(*window[["left", "top", "right", "bottom", "girth"]].item())
         if self._refit_in_s <= 0:
             self._refit_in_s = REFIT_S
-            self.perspective.refit()
+            self.scene.perspective.refit()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from hebbtrack_models.arrays import Bytes, Doubles, Flags, Integers, Records, Singles
+from hebbtrack_models.arrays import Bytes, Flags, Integers, Records, Singles
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,12 +32,11 @@ class Sightings:
     windows: Records
     patches: Bytes
     masks: Bytes
-    liveness: Doubles
-    """Near 0 for the ghost of something that has left."""
     hiding: Records
     """The best places for the tracks that showed too little to propose a window."""
-    plane: Doubles
-    """The perspective."""
+    heights: Singles
+    boxy_girth: float
+    """The perspective, and the girth above which a target is no person."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,6 +24,14 @@ class Velocity(NamedTuple):
     y: float
 
 
+class World(NamedTuple):
+    """The foot point on a calibrated camera's ground, in metres, and its speed in metres a second."""
+
+    x: float
+    y: float
+    speed: float
+
+
 class TrackState(StrEnum):
     MOVING = "moving"
     STOPPED = "stopped"
@@ -48,6 +56,8 @@ class EventType(StrEnum):
     TRACK_ENDED = "track.ended"
     TRACK_MERGED = "track.merged"
     TRACK_REVISED = "track.revised"
+    IDENTITY_MATCHED = "identity.matched"
+    SCENE_CHANGED = "scene.changed"
     CAMERA_ONLINE = "camera.online"
     CAMERA_OFFLINE = "camera.offline"
     LOG_GAP = "log.gap"
@@ -64,6 +74,7 @@ class Track:
     velocity: Velocity
     confidence: float
     """From 0 to 1: how much of the target the frame showed."""
+    world: World | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,13 +112,22 @@ class Event:
     span: Span | None = None
     swapped_with: str | None = None
     """`track.revised`: the track that had been following this one's target during `span`."""
+    previous: str | None = None
+    """`identity.matched`: the identity that the track had until now."""
+    score: float | None = None
+    """`identity.matched`: how sure the match is, from 0 to 1."""
+    moved: bool | None = None
+    """`scene.changed`: true if the camera was moved, false if only the light changed."""
     error: str | None = None
     """`camera.offline` and `log.gap`: the cause."""
     dropped: int | None = None
     """`log.gap`: how many events could not be stored."""
 
 
-PATH_POINT = np.dtype([("time", "<f8"), ("frame", "<i8"), ("box", "<f4", (4,)), ("occluded", "?")])
+PATH_POINT = np.dtype(
+    [("time", "<f8"), ("frame", "<i8"), ("box", "<f4", (4,)), ("occluded", "?"), ("world", "<f4", (2,))]
+)
+"""`world` is the foot point in metres, or NaN without a calibration."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,38 +2,30 @@
 
 from collections.abc import Iterable
 
-import cv2
 import numpy as np
 
-from hebbtrack_models import outlines
+from hebbtrack_models import blobs, empty_scene, liveness, newcomers
 from hebbtrack_models.arrays import Bytes
 from hebbtrack_models.background import Background
 from hebbtrack_models.perspective import Perspective
+from hebbtrack_models.windows import WINDOW
 from hebbtrack_workers.picture import Picture
 from hebbtrack_workers.planes import shrink, working_shape
+from hebbtrack_workers.scene import Scene
 
 MAX_SAMPLES = 96
-GHOST_LIVENESS, REAL_LIVENESS = 0.4, 0.55
-LEAST_BLOB_PX = 40
 
 
-def study(pictures: Iterable[Picture]) -> tuple[Background, Perspective] | None:
+def study(pictures: Iterable[Picture]) -> Scene | None:
     samples = _sample(pictures)
     if not samples:
         return None
-    background = Background.typical(samples)
-    perspective = Perspective(*samples[0].shape[1:])
-    for planes in samples + samples[::-1]:
-        for blob, bounds, liveness in _blobs(background, planes):
-            if liveness < GHOST_LIVENESS:
-                grown = cv2.dilate(blob.view(np.uint8), np.ones((3, 3), np.uint8)) > 0
-                background.colour[:, grown] = planes[:, grown]
+    background = Background(*empty_scene.estimate(samples))
+    perspective = Perspective(samples[0].shape[1], samples[0].shape[2])
     for planes in samples:
-        for blob, (left, top, width, height), liveness in _blobs(background, planes):
-            if liveness > REAL_LIVENESS and blob.sum() > 0.35 * width * height:
-                perspective.observe(left, top, left + width, top + height)
+        _observe(background, perspective, planes)
     perspective.refit()
-    return background, perspective
+    return Scene(background, perspective)
 
 
 def _sample(pictures: Iterable[Picture]) -> list[Bytes]:
@@ -49,18 +41,15 @@ def _sample(pictures: Iterable[Picture]) -> list[Bytes]:
     return samples
 
 
-def _blobs(background: Background, planes: Bytes):
-    foreground = background.compare(planes)
-    solid = cv2.morphologyEx((foreground > 127).view(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))
-    _, labels, blobs, _ = cv2.connectedComponentsWithStats(
-        cv2.morphologyEx(solid, cv2.MORPH_CLOSE, np.ones((5, 1), np.uint8))
-    )
-    for label, (left, top, width, height, area) in enumerate(blobs.tolist()):
-        if label and area >= LEAST_BLOB_PX:
-            blob = labels == label
-            box = left + width / 2, top + height / 2, width + 4.0, height + 2.0
-            yield (
-                blob,
-                (left, top, width, height),
-                outlines.liveness(planes[0], background.colour[0], blob * np.uint8(255), *box),
-            )
+def _observe(background: Background, perspective: Perspective, planes: Bytes) -> None:
+    """Show the perspective every blob that is a real thing."""
+    nobody = np.zeros(planes.shape[1:], np.uint8)
+    planes, foreground = background.subtract(planes, nobody, 0.0)
+    labels = blobs.label(foreground, nobody)
+    window = np.zeros(1, WINDOW)
+    for index in np.flatnonzero(4 * labels.bounds[1:, 4] >= 2 * newcomers.LEAST_AREA_PX)[: newcomers.MAX_BLOBS] + 1:
+        x, y, width, height, area, girth = blobs.describe(foreground, nobody, labels, index, perspective.boxy_girth)
+        window[["x", "y", "width", "height", "upright"]] = x, y, width, height, girth < perspective.boxy_girth
+        liveness.assess(planes, background.colour, foreground, nobody + 1, window, background.brightness)
+        if window["liveness"][0] > 0.55 and area > 0.35 * width * height:
+            perspective.observe(x - width / 2, y - height / 2, x + width / 2, y + height / 2, girth)

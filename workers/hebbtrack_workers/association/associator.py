@@ -6,7 +6,8 @@ import math
 import numpy as np
 
 from hebbtrack_models import dissimilarity, flow, motion
-from hebbtrack_models.arrays import Doubles, Integers, Record, Records
+from hebbtrack_models.arrays import Doubles, Integers, Record, Records, Singles
+from hebbtrack_models.perspective import height_at
 from hebbtrack_models.windows import NOBODY
 from hebbtrack_workers.association.lifecycle import Life, View
 from hebbtrack_workers.association.relinking import Link, relink
@@ -24,6 +25,7 @@ TRUSTED_AFTER_S = 0.6
 GIVE_UP_S = 3.0
 FRESH_S = 3.0
 RELINK_S = 0.1
+PART_S = 0.4
 
 
 class Associator:
@@ -38,8 +40,8 @@ class Associator:
         self._forgotten: list[int] = []
         self._relink_due_s = 0.0
 
-    def predict(self, moment: Moment, plane: Doubles) -> Predictions:
-        self._priors = motion.predict(self.targets, moment.elapsed_s, plane)
+    def predict(self, moment: Moment, heights: Singles) -> Predictions:
+        self._priors = motion.predict(self.targets, moment.elapsed_s, heights)
         return Predictions(self._priors, self.targets["confirmed"], [life.label for life in self.lives])
 
     def update(self, moment: Moment, sightings: Sightings, opinions: Opinions) -> Lesson:
@@ -97,8 +99,10 @@ class Associator:
         return matched
 
     def _correct(self, moment: Moment, sightings: Sightings, matched: Integers) -> None:
-        motion.correct(self.targets, sightings.windows, matched, moment.elapsed_s, sightings.plane, *self._report.shape)
-        motion.hide(self.targets, sightings.hiding, matched, moment.elapsed_s, sightings.plane)
+        motion.correct(
+            self.targets, sightings.windows, matched, moment.elapsed_s, sightings.heights, sightings.boxy_girth
+        )
+        motion.hide(self.targets, sightings.hiding, matched, moment.elapsed_s, sightings.heights)
 
     def _weigh(self, moment: Moment, sightings: Sightings, opinions: Opinions, matched: Integers) -> None:
         support = self.targets["support"]
@@ -136,15 +140,17 @@ class Associator:
         down = min(step.y + step.height / 2, rows) - max(step.y - step.height / 2, 0)
         inside = min(across / step.width, 1.6 * down / step.height)
         margin = min(step.x, columns - step.x) - step.width / 2, min(step.y, rows - step.y) - step.height / 2
-        a, b, c = sightings.plane.tolist()
         return View(
             step,
             overlap=float(sightings.windows["overlap"][window]) if window >= 0 else 1.0,
             covered=float(target["covered"]),
-            liveness=float(sightings.liveness[window]) if window >= 0 else 0.0,
+            liveness=float(sightings.windows["liveness"][window]) if window >= 0 else 0.0,
             inside=inside,
+            part_of=int(sightings.windows["part_of"][window])
+            if window >= 0 and target["apart_s"] < motion.APART_S
+            else NOBODY,
             at_edge=min(margin) < 1,
-            typical_height=a + b * step.x + c * step.y,
+            typical_height=height_at(sightings.heights, step.x, step.y),
         )
 
     def _advance(self, moment: Moment, row: int, life: Life, view: View) -> bool:
@@ -152,6 +158,9 @@ class Associator:
         if reason := life.ending(view):
             if life.confirmed:
                 self._report.end(moment, life, reason)
+            return False
+        if view.part_of != NOBODY and life.part_s > PART_S and life.confirmed:
+            self._report.merge(moment, life, self.lives[self.targets["slot"].tolist().index(view.part_of)])
             return False
         if not life.confirmed:
             if life.is_real(view):

@@ -39,6 +39,7 @@ class View(NamedTuple):
     liveness: float
     inside: float
     """The share of its box that is in the frame."""
+    part_of: int
     at_edge: bool
     typical_height: float
     """Of a person at its place; 0 if unknown."""
@@ -60,6 +61,7 @@ class Life:
     sightings: int = 0
     liveness: float = 0.5
     faint_s: float = 0.0
+    part_s: float = 0.0
     missing_s: float = 0.0
     doubt_since_s: float | None = None
     """When it was last surely itself, if it has been touched or hidden since."""
@@ -84,6 +86,7 @@ class Life:
             )
         else:
             self.missing_s += elapsed_s / (COVERED_PATIENCE if view.covered > 0.5 else 1)
+        self.part_s = max(self.part_s + (elapsed_s if view.part_of >= 0 else -elapsed_s), 0.0)
         self.faint_s = self.faint_s + elapsed_s if step.weight < OCCLUDED_BELOW else 0.0
         if step.weight >= CLEAR_SUPPORT and view.overlap < CLEAR_OVERLAP:
             self.clear_s += elapsed_s
@@ -111,7 +114,7 @@ class Life:
         needed = CONFIRM_TRAVEL * step.height
         if step.height < 0.6 * view.typical_height:
             needed = view.typical_height
-        return math.hypot(across, down) >= max(needed, 4.0) and self.liveness > 0.5 and view.inside > 0.8
+        return math.hypot(across, down) >= max(needed, 6.0) and self.liveness > 0.5 and view.inside > 0.8
 
     def ending(self, view: View) -> EndReason | None:
         if not self.confirmed:

@@ -77,6 +77,7 @@ class Trail:
         boxes = smoothing.smooth(offsets_s, steps[:, 3:7].copy(), weights)
         points = np.empty(len(steps), PATH_POINT)
         points["time"], points["frame"], points["occluded"] = times, numbers, weights == 0
+        points["world"] = np.nan
         points["box"] = fractions(boxes, rows, columns)
         points = points[self.index(changed.offset_s - REWRITTEN_S) - context :]
         return PathPiece(track, min([changed.time, *points["time"][:1].tolist()]), points)

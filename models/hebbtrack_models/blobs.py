@@ -1,0 +1,183 @@
+"""Connected foreground, its shape, and which windows lie in it.
+
+A blob is not a target: people who touch make one blob. But a blob that has the shape of one body tells the true size of
+the one window in it, and shows up windows that each hold only a part of that body.
+"""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from hebbtrack_models.arrays import Bytes, Record, Records, Singles, kernel
+from hebbtrack_models.outlines import LEAST_BOXY_COLUMN, LEAST_COLUMN, LEAST_ROW, extent
+from hebbtrack_models.perspective import height_at
+from hebbtrack_models.windows import NOBODY, span
+
+BRIDGE = np.ones((3, 1), np.uint8)  # joins a body that a belt of the background's colour cuts in two
+RUN_GAP = 0.04  # heights: a hole in a run that is smaller than the gap between two legs
+SLIM_ASPECT = 0.6
+LEAST_THICKNESS = 0.15  # area over height squared: one person has about 0.22, two above each other about 0.13
+GIANT_THICKNESS = 0.4  # area over height, in expected heights: this is one big thing, whatever the perspective says
+MAX_GROWTH = 2.0  # a blob with more than this times the area of a window holds something else too
+
+
+class Blob(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+    area: float
+    girth: float
+    """Its width at head and knee, in heights: about 0.15 for people, even in groups, and 0.7 for a car."""
+
+
+class Labels(NamedTuple):
+    """Connected components, at half the size of the planes."""
+
+    image: NDArray[np.int32]
+    bounds: NDArray[np.int32]
+    """Left, top, width, height and area. Row 0 is the background."""
+
+
+def label(foreground: Bytes, owners: Bytes) -> Labels:
+    """Of the foreground that has no owner."""
+    coarse = cv2.morphologyEx(_unowned(foreground, owners), cv2.MORPH_CLOSE, BRIDGE)
+    _, image, bounds, _ = cv2.connectedComponentsWithStats(coarse)
+    return Labels(np.asarray(image, np.int32), np.asarray(bounds, np.int32))
+
+
+@kernel
+def _unowned(foreground: Bytes, owners: Bytes) -> Bytes:
+    """At half size, 1 where most of the pixels are foreground that nobody owns."""
+    coarse = np.empty((foreground.shape[0] // 2, foreground.shape[1] // 2), np.uint8)
+    sums = np.empty(foreground.shape[1], np.uint16)
+    for row in range(coarse.shape[0]):
+        upper, lower = foreground[2 * row], foreground[2 * row + 1]
+        upper_owners, lower_owners = owners[2 * row], owners[2 * row + 1]
+        for x in range(len(sums)):
+            sums[x] = upper[x] * (upper_owners[x] == 0) + lower[x] * (lower_owners[x] == 0)
+        for column in range(coarse.shape[1]):
+            coarse[row, column] = sums[2 * column] + sums[2 * column + 1] > 2 * 255
+    return coarse
+
+
+@kernel
+def describe(foreground: Bytes, owners: Bytes, labels: Labels, index: int, boxy_girth: float) -> Blob:
+    """The shape of the unowned pixels of a component, less any shadow that stretches away to the side."""
+    left, top, width, height = 2 * labels.bounds[index, :4]
+    shown = np.zeros((height, width), np.float32)
+    across = np.zeros(width)
+    for row in range(height):
+        for column in range(width):
+            y, x = top + row, left + column
+            if labels.image[y // 2, x // 2] == index and owners[y, x] == 0:
+                shown[row, column] = foreground[y, x] / 255
+                across[column] += shown[row, column]
+    first, last = extent(across, LEAST_COLUMN, width)
+    blob = _describe_columns(shown, left, top, first, last)
+    if blob.girth > boxy_girth:
+        first, last = extent(across, LEAST_BOXY_COLUMN, int(blob.height / 4))
+        return _describe_columns(shown, left, top, first, last)
+    return blob
+
+
+@kernel
+def _describe_columns(shown: Singles, origin_x: int, origin_y: int, first: int, last: int) -> Blob:
+    down = np.zeros(len(shown))
+    for row in range(len(shown)):
+        down[row] = shown[row, first:last].sum()
+    top, bottom = extent(down, LEAST_ROW / 2, len(down))
+    height = bottom - top
+    head = knees = 0.0
+    for row in range(top, top + height // 7 + 1):
+        head = max(head, _longest_run(shown[row, first:last], RUN_GAP * height))
+    for step in range(4):
+        knees += _longest_run(shown[top + int((0.62 + 0.08 * step) * height), first:last], RUN_GAP * height) / 4
+    x, y = origin_x + (first + last) / 2, origin_y + (top + bottom) / 2
+    return Blob(x, y, float(last - first), float(height), down.sum(), np.sqrt(head * knees) / height)
+
+
+@kernel
+def _longest_run(row: Singles, gap: float) -> float:
+    longest, start, last = 0, 0, -len(row) - int(gap) - 2
+    for i in range(len(row)):
+        if row[i] > 0.3:
+            if i - last > gap + 1:
+                start = i
+            last = i
+            longest = max(longest, i - start + 1)
+    return float(longest)
+
+
+@kernel
+def is_one_person(blob: Blob, heights: Singles) -> bool:
+    expected = height_at(heights, blob.x, blob.y)
+    shaped = blob.width < SLIM_ASPECT * blob.height and blob.area > LEAST_THICKNESS * blob.height**2
+    return bool(shaped and (blob.height < 1.2 * expected or blob.area / blob.height > GIANT_THICKNESS * expected))
+
+
+@kernel
+def _home(owners: Bytes, labels: Labels, window: Record, owner: int) -> int:
+    """The component that holds most of a window's pixels."""
+    votes = np.zeros(len(labels.bounds), np.int64)
+    left, right = span(window.x / 2, window.width / 2, labels.image.shape[1])
+    top, bottom = span(window.y / 2, window.height / 2, labels.image.shape[0])
+    for y in range(top, bottom):
+        for x in range(left, right):
+            votes[labels.image[y, x]] += owners[2 * y, 2 * x] == owner
+    votes[0] = 0
+    return int(np.argmax(votes))
+
+
+@kernel
+def relate(
+    foreground: Bytes,
+    owners: Bytes,
+    nobody: Bytes,
+    labels: Labels,
+    windows: Records,
+    heights: Singles,
+    boxy_girth: float,
+) -> None:
+    """Note how each window stands to its blob. One that is alone in one body comes to own all of it.
+
+    `labels` are of the whole foreground, and `nobody` is a map of zeros.
+    """
+    homes = np.zeros(len(windows), np.int64)
+    for i, window in enumerate(windows):
+        homes[i] = _home(owners, labels, window, i + 1)
+    for i, home in enumerate(homes):
+        if home == 0 or (homes[:i] == home).any():
+            continue
+        blob = describe(foreground, nobody, labels, home, boxy_girth)
+        members = np.nonzero(homes == home)[0]
+        person, boxy = is_one_person(blob, heights), blob.girth > boxy_girth
+        main = windows[i]
+        for member in members:
+            if windows[member].width * windows[member].height > main.width * main.height:
+                main = windows[member]
+        for member in members:
+            window = windows[member]
+            window.alone = len(members) == 1
+            window.girth = blob.girth if blob.area > 0.3 * window.width * window.height else 0.0
+            is_part = window.height < 0.7 * blob.height if person else boxy and not main.upright
+            window.part_of = main.slot if is_part and window.slot != main.slot else NOBODY
+        fits = person if main.upright else blob.area < MAX_GROWTH * main.width * main.height
+        if main.alone and fits:
+            main.whole = True
+            claim(foreground, owners, blob, i + 1)
+            main.left, main.right = blob.x - blob.width / 2, blob.x + blob.width / 2
+            main.top, main.bottom = blob.y - blob.height / 2, blob.y + blob.height / 2
+
+
+@kernel
+def claim(foreground: Bytes, owners: Bytes, box: Record, owner: int) -> None:
+    """Give `owner` the unowned foreground in a box, and in the pixel around it."""
+    left, right = span(box.x, box.width + 2, owners.shape[1])
+    top, bottom = span(box.y, box.height + 2, owners.shape[0])
+    for y in range(top, bottom):
+        for x in range(left, right):
+            if foreground[y, x] and owners[y, x] == 0:
+                owners[y, x] = owner

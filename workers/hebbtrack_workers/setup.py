@@ -1,0 +1,27 @@
+"""What a user can tell a camera's pipeline. None of it is needed. This module loads no kernels."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from hebbtrack_workers.classifiers import DEFAULT_CLASSIFIER
+
+if TYPE_CHECKING:
+    from hebbtrack_models.calibration import Calibration
+
+Polygon = tuple[tuple[float, float], ...]
+"""Corners, in fractions of the frame."""
+
+DEFAULT_REMEMBER_S = 600.0
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    classifier: str = DEFAULT_CLASSIFIER
+    masks: tuple[Polygon, ...] = ()
+    """Areas in which all change is ignored."""
+    calibration: "Calibration | None" = None
+    remember_s: float = DEFAULT_REMEMBER_S
+    """For how long someone who left is recognised on return. 0 gives every track an identity of its own."""
+    relink: bool = True
+    fit_windows: bool = True
+    """For ablations. Without `relink` there is no tracklet flow, and without `fit_windows` each blob is a window."""
