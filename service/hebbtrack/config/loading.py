@@ -5,9 +5,9 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from hebbtrack.config.settings import CameraSettings, Settings
+from hebbtrack.config.settings import Settings
 from hebbtrack.config.yaml_file import read_yaml
-from hebbtrack.schemas.faults import explain
+from hebbtrack.schemas.faults import first_fault
 from hebbtrack_workers.errors import SettingError
 
 VARIABLE_PREFIX = "HEBBTRACK_"
@@ -28,9 +28,8 @@ def load_settings(config_file: Path | None, **flags: object) -> Settings:
     try:
         return Settings.model_validate(written | variables | given)
     except ValidationError as invalid:
-        error = invalid.errors()[0]
-    key = str(error["loc"][0]) if error["loc"] else ""
-    place, complaint = explain(error, (CameraSettings if key == "cameras" else Settings).model_fields)
+        key = str(next(iter(invalid.errors()[0]["loc"]), ""))
+        place, complaint = first_fault(invalid, Settings)
     if key in given:
         place = f"--{key.replace('_', '-')}"
     elif key in variables:

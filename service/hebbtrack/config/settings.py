@@ -7,8 +7,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
 
+from hebbtrack.config.setup import LocalSetupOptions
 from hebbtrack.schemas.base import Input
-from hebbtrack.schemas.cameras import MAX_CAMERAS, CameraId, CameraOptions, ClassifierName, Password, Username
+from hebbtrack.schemas.cameras import MAX_CAMERAS, CameraId, CameraOptions, Password, Username
+from hebbtrack.schemas.setup import ClassifierName
 from hebbtrack_workers.classifiers import DEFAULT_CLASSIFIER
 from hebbtrack_workers.errors import SettingError
 
@@ -68,7 +70,7 @@ class Credentials(Input):
         return None if self.password is None else self.password.get_secret_value()
 
 
-class CameraSettings(Credentials, CameraOptions):
+class CameraSettings(Credentials, CameraOptions, LocalSetupOptions):
     """An entry of `cameras`. `hebbtrack track` needs neither its `id` nor its `url`."""
 
     id: CameraId | None = None

@@ -1,4 +1,4 @@
-"""Reading the config file without YAML's surprises."""
+"""Reading files without YAML's surprises."""
 
 from pathlib import Path
 
@@ -14,14 +14,22 @@ QUOTING_HINT = "put quotes around a value that starts with a symbol or holds ': 
 
 
 def read_yaml(path: Path) -> dict[str, object]:
+    try:
+        settings = parse_yaml(path.read_bytes(), path)
+    except OSError as error:
+        raise SettingError(f"cannot read the config file {path}: {error.strerror}") from None
+    if not isinstance(settings, dict):
+        raise SettingError(f"{path} must hold 'key: value' settings, such as 'cameras:' followed by a list")
+    return settings
+
+
+def parse_yaml(data: bytes, path: Path) -> object:
     """Every value comes back as the text that was typed, for the settings to convert.
 
     YAML's own types would turn the password `0123` into 83 and the camera id `no` into False.
     """
     try:
-        root = yaml.compose(path.read_bytes(), Loader=yaml.BaseLoader)
-    except OSError as error:
-        raise SettingError(f"cannot read the config file {path}: {error.strerror}") from None
+        root = yaml.compose(data, Loader=yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         # The parser's own message quotes the line, which may hold a password.
         line = error.problem_mark.line + 1 if error.problem_mark else 1
@@ -32,10 +40,8 @@ def read_yaml(path: Path) -> dict[str, object]:
         raise SettingError(f"{path} is not UTF-8 text") from None
     if root is None or _is_null(root):
         return {}
-    if not isinstance(root, yaml.MappingNode):
-        raise SettingError(f"{path} must hold 'key: value' settings, such as 'cameras:' followed by a list")
     try:
-        return _mapping(root, depth=0)
+        return _value(root, depth=0)
     except ValueError as error:
         raise SettingError(f"{path}, {error}") from None
 

@@ -3,14 +3,18 @@
 from functools import partial
 from typing import Annotated, Generic, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, FiniteFloat
 
 # A ten-thousandth of the frame is under half a pixel at 4K.
 FRACTION_DIGITS = 4
 
 Fraction = Annotated[float, AfterValidator(partial(round, ndigits=FRACTION_DIGITS))]
 Duration = Annotated[float, AfterValidator(partial(round, ndigits=3))]
+Metres = Annotated[float, AfterValidator(partial(round, ndigits=3))]
+Point = tuple[FiniteFloat, FiniteFloat]
 Item = TypeVar("Item")
+
+OMITTED_IF_NONE = Field(exclude_if=lambda value: value is None)
 
 
 class Input(BaseModel):
@@ -32,6 +36,13 @@ class Box(Output):
     y: Fraction
     width: Fraction
     height: Fraction
+
+
+class GroundPoint(Output):
+    """Where the foot point is on a calibrated camera's ground, in metres."""
+
+    x: Metres
+    y: Metres
 
 
 class Page(Output, Generic[Item]):

@@ -2,31 +2,26 @@
 
 from typing import Annotated
 
-from pydantic import AfterValidator, Field, SecretStr
+from pydantic import Field, SecretStr
 
-from hebbtrack.schemas.base import Input, Output
+from hebbtrack.schemas.base import Output
+from hebbtrack.schemas.calibration import CalibrationSettings
+from hebbtrack.schemas.setup import SetupOptions
 from hebbtrack.schemas.stream import Frame
-from hebbtrack_workers.classifiers import CLASSIFIERS
 from hebbtrack_workers.hosting.messages import CameraState
+from hebbtrack_workers.setup import Polygon
 
 # Far above what one machine can track, and low enough to stop a script that adds cameras in a loop.
 MAX_CAMERAS = 256
 
 
-def _known_classifier(name: str) -> str:
-    if name not in CLASSIFIERS:
-        raise ValueError(f"must be one of {', '.join(CLASSIFIERS)}")
-    return name
-
-
 CameraId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$", max_length=64)]
-ClassifierName = Annotated[str, AfterValidator(_known_classifier)]
 Url = Annotated[str, Field(min_length=1, max_length=2048)]
 Username = Annotated[str, Field(max_length=256)]
 Password = Annotated[SecretStr, Field(max_length=256)]
 
 
-class CameraOptions(Input):
+class CameraOptions(SetupOptions):
     """The settings of a camera. In a change, a field that is left out stays as it is, and null clears it."""
 
     url: Url | None = Field(default=None, repr=False)
@@ -38,8 +33,6 @@ class CameraOptions(Input):
     enabled: bool = True
     max_fps: Annotated[float, Field(ge=0.1, le=1000)] | None = None
     """Analyse at most this many frames a second."""
-    classifier: ClassifierName | None = None
-    """In place of the service's own."""
 
 
 class NewCamera(CameraOptions):
@@ -59,6 +52,10 @@ class Camera(Output):
     enabled: bool
     max_fps: float | None
     classifier: str
+    masks: tuple[Polygon, ...]
+    calibration: CalibrationSettings | None
+    """One from a file is shown as it would be written inline."""
+    remember_s: float
     read_only: list[str]
     """The fields that the config file or the command line sets."""
     state: CameraState

@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 
-from hebbtrack.schemas.base import Box, Duration, Output
+from hebbtrack.schemas.base import Box, Duration, Fraction, Output
 from hebbtrack.schemas.times import Time
 from hebbtrack_workers import results
 from hebbtrack_workers.results import EndReason, EventType, TrackState
@@ -42,6 +42,12 @@ class Event(Output):
     """`track.revised`: the part of the path that changed."""
     swapped_with: str | None = None
     """`track.revised`: the track that had been following this one's target during `span`."""
+    previous: str | None = None
+    """`identity.matched`: the identity that the track had until now."""
+    score: Fraction | None = None
+    """`identity.matched`: how sure the match is, from 0 to 1."""
+    moved: bool | None = None
+    """`scene.changed`: true if the camera was moved, false if only the light changed."""
     error: str | None = None
     """`camera.offline` and `log.gap`: the cause."""
     dropped: int | None = None

@@ -1,10 +1,10 @@
 """The messages of the stream that are not events."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import SecretStr
 
-from hebbtrack.schemas.base import Box, Fraction, Input, Output
+from hebbtrack.schemas.base import OMITTED_IF_NONE, Box, Fraction, GroundPoint, Input, Metres, Output
 from hebbtrack.schemas.times import Time
 from hebbtrack_workers.results import TrackState
 
@@ -30,6 +30,12 @@ class Velocity(Output):
     y: Fraction
 
 
+class World(GroundPoint):
+    """The foot point on a calibrated camera's ground, in metres, and its speed in metres a second."""
+
+    speed: Metres
+
+
 class FrameTrack(Output):
     """One target in one frame. The box of an occluded track is predicted."""
 
@@ -40,6 +46,7 @@ class FrameTrack(Output):
     velocity: Velocity
     confidence: Fraction
     """From 0 to 1: how much of the target the frame showed."""
+    world: Annotated[World | None, OMITTED_IF_NONE] = None
 
 
 class Frame(Output):

@@ -1,6 +1,8 @@
 """Stored tracks and their paths."""
 
-from hebbtrack.schemas.base import Box, Duration, Output
+from typing import Annotated
+
+from hebbtrack.schemas.base import OMITTED_IF_NONE, Box, Duration, GroundPoint, Output
 from hebbtrack.schemas.times import Time
 from hebbtrack_workers.results import EndReason, TrackState
 
@@ -28,3 +30,4 @@ class PathPoint(Output):
     box: Box
     occluded: bool
     """The target was hidden, and the box is an estimate."""
+    world: Annotated[GroundPoint | None, OMITTED_IF_NONE] = None
