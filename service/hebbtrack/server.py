@@ -19,6 +19,7 @@ from hebbtrack.config import Settings
 from hebbtrack.folder import DataFolder, ensure_secret
 from hebbtrack.service import Service, running
 from hebbtrack_workers.errors import SettingError
+from hebbtrack_workers.hosting.launch import LOG_FORMAT
 
 logger = logging.getLogger(__name__)
 
@@ -64,7 +65,7 @@ class _Server(uvicorn.Server):
             server_header=False,
             ws_max_size=MAX_CLIENT_MESSAGE_BYTES,
             ws_per_message_deflate=False,  # it would compress each frame once for every subscriber
-            timeout_graceful_shutdown=FAREWELL_S,
+            timeout_graceful_shutdown=2 * FAREWELL_S,
         )
         super().__init__(config)
         self._service = service
@@ -79,7 +80,13 @@ class _Server(uvicorn.Server):
         await self._service.wind_down()
         if self.server_state.tasks:
             await asyncio.wait(self.server_state.tasks, timeout=FAREWELL_S)
+        asyncio.get_running_loop().call_later(FAREWELL_S, self._drop_connections)
         await super().shutdown(sockets)
+
+    def _drop_connections(self) -> None:
+        """A client that has stalled is no fault of the service, but uvicorn would wait for it and then log an error."""
+        for connection in list(self.server_state.connections):
+            connection.transport.abort()
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -106,5 +113,5 @@ def _url(listener: socket.socket) -> str:
 
 def _set_up_logging(level: str) -> None:
     """The level is for our own messages. At debug level, libraries log headers and messages, and so the token."""
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
+    logging.basicConfig(format=LOG_FORMAT, level=logging.WARNING)
     logging.getLogger("hebbtrack").setLevel(level.upper())

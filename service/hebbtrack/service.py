@@ -9,10 +9,11 @@ from hebbtrack.cameras.registry import Registry
 from hebbtrack.folder import DataFolder
 from hebbtrack.hub import Hub
 from hebbtrack.store import cameras as saved_cameras
-from hebbtrack.store import log
+from hebbtrack.store import log, scenes
 from hebbtrack.store.database import Database, StoreError
 from hebbtrack.store.transaction import Transaction
 from hebbtrack.store.writer import Writer
+from hebbtrack.supervision.memories import Memories
 from hebbtrack.supervision.supervisor import Supervisor
 
 
@@ -44,12 +45,14 @@ async def running(folder: DataFolder, cameras: Sequence[CameraEntry], classifier
         database = stack.enter_context(closing(Database(folder.database)))
         with database.transaction() as connection:
             hub = Hub(log.log_id(connection), log.last_seq(connection))
-            saved = saved_cameras.load(connection)
+            saved, learned = saved_cameras.load(connection), scenes.load(connection)
         writer = Writer(database, hub.publish)
         stack.push_async_callback(writer.close)
         await writer.write(Transaction.interrupt)
-        supervisor = Supervisor(writer, hub)
+        memories = Memories(writer, learned)
+        stack.push_async_callback(memories.close)
+        supervisor = Supervisor(writer, hub, memories)
         stack.push_async_callback(supervisor.close)
-        registry = Registry(writer, supervisor, classifier)
+        registry = Registry(writer, supervisor, memories, classifier)
         registry.start(cameras, saved)
         yield Service(database, writer, hub, supervisor, registry)

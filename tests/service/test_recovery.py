@@ -3,11 +3,15 @@
 import os
 import resource
 import signal
+import socket
 import sys
+from contextlib import ExitStack
 
 import pytest
 
-from tests.support.service import Stream, eventually, processes, serving
+from hebbtrack_workers.results import Event, EventType
+from tests.support.records import NOON, store
+from tests.support.service import TOKEN, Stream, eventually, processes, serving
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="sets another process's limits, as only Linux can")
 
@@ -29,6 +33,21 @@ def test_sigterm_to_every_process_at_once_ends_the_tracks_and_tells_the_subscrib
     assert in_view & ended_as(stream, "shutdown")
     assert stream.events[-1]["type"] == "camera.offline"
     assert host not in processes()
+
+
+def test_clients_that_have_stalled_are_dropped_at_shutdown_without_an_error(tmp_path, database):
+    store(database, [Event(EventType.CAMERA_OFFLINE, NOON, "hall", error="x" * 10_000)] * 1000)
+    upgrade = (
+        f"Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: {'A' * 22}=="
+    )
+    requests = [("GET /v1/stream?since=0", upgrade), ("GET /v1/events?limit=1000", "Accept: */*")]
+    with serving(tmp_path, "--data-dir", tmp_path) as served, ExitStack() as stack:
+        for line, headers in requests:
+            client = stack.enter_context(socket.create_connection(("127.0.0.1", served.http.base_url.port)))
+            client.sendall(f"{line} HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {TOKEN}\r\n{headers}\r\n\r\n".encode())
+            assert client.recv(12) in (b"HTTP/1.1 101", b"HTTP/1.1 200")
+        assert served.stop() == 0
+    assert "ERROR" not in served.output.read_text()
 
 
 def test_a_dead_host_has_its_tracks_ended_and_is_replaced(tmp_path):

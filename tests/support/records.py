@@ -25,9 +25,14 @@ def ended(start: Event, duration_s: float) -> Event:
     return Event(EventType.TRACK_ENDED, time, *ids, state=TrackState.ENDED, reason=EndReason.LEFT, summary=summary)
 
 
-def walk(track: str, frames: range, start: float = NOON) -> PathPiece:
+def matched(start: Event, identity: str, previous: str | None = None) -> Event:
+    ids = (start.camera, start.track, identity)
+    return Event(EventType.IDENTITY_MATCHED, start.time + 1, *ids, previous=previous or start.identity, score=0.9)
+
+
+def walk(track: str, frames: range, start: float = NOON, world: tuple[float, float] = (np.nan, np.nan)) -> PathPiece:
     """At ten frames a second."""
-    points = np.array([(start + frame / 10, frame, BOX, False) for frame in frames], PATH_POINT)
+    points = np.array([(start + frame / 10, frame, BOX, False, world) for frame in frames], PATH_POINT)
     return PathPiece(track, start + frames.start / 10, points)
 
 

@@ -9,7 +9,7 @@ from fastapi.security import HTTPBearer
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 
-from hebbtrack.api import cameras, console, events, health, problems, stream, tracks
+from hebbtrack.api import cameras, console, events, health, identities, problems, stream, tracks
 from hebbtrack.api.access import Access, Gate
 from hebbtrack.api.body_limit import BodyLimit
 from hebbtrack.service import Service
@@ -22,7 +22,7 @@ def make_app(service: Service, access: Access, cors_origins: Sequence[str]) -> F
     app = FastAPI(
         title="hebbtrack",
         version=version("hebbtrack"),
-        summary="Tracks and events from fixed cameras. The same events come live on the WebSocket /v1/stream.",
+        summary="Tracks, identities and events from fixed cameras. The events come live on the WebSocket /v1/stream.",
         docs_url=None,  # both pages load their scripts from the internet
         redoc_url=None,
         middleware=middleware,
@@ -33,7 +33,7 @@ def make_app(service: Service, access: Access, cors_origins: Sequence[str]) -> F
     app.state.access = access
     problems.answer_errors_with_problems(app)
     bearer = Depends(HTTPBearer(auto_error=False))  # only tells OpenAPI what the gate enforces
-    for router in (cameras.router, tracks.router, events.router):
+    for router in (cameras.router, tracks.router, identities.router, events.router):
         app.include_router(router, dependencies=[bearer])
     for router in (stream.router, health.router, console.router):
         app.include_router(router)

@@ -5,8 +5,8 @@ from http import HTTPStatus
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-# The largest body is a camera, of a few hundred bytes.
-MAX_BODY_BYTES = 64 * 1024
+# The largest body is a camera, whose masks, at their limits and with every digit, take 180 kB.
+MAX_BODY_BYTES = 256 * 1024
 
 
 class BodyLimit:

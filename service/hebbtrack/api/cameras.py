@@ -79,7 +79,7 @@ async def _snapshot(camera_id: str, max_width_px: int | None, service: Service) 
 
 
 def _shown(entry: CameraEntry, service: Service, access: Access) -> Camera:
-    status = service.supervisor.status(entry.id)
+    status, setup = service.supervisor.status(entry.id), service.cameras.setup(entry)
     return Camera(
         id=entry.id,
         name=entry.options.name,
@@ -88,7 +88,10 @@ def _shown(entry: CameraEntry, service: Service, access: Access) -> Camera:
         has_password=entry.address.password is not None,
         enabled=entry.options.enabled,
         max_fps=entry.options.max_fps,
-        classifier=service.cameras.classifier(entry),
+        classifier=setup.classifier,
+        masks=setup.masks,
+        calibration=entry.options.calibration,
+        remember_s=setup.remember_s,
         read_only=sorted(entry.fixed),
         state=status.state,
         error=status.error,

@@ -1,8 +1,11 @@
 """`/v1/tracks`. The routes are not async, so FastAPI runs their queries off the event loop."""
 
+import math
+from dataclasses import replace
 from http import HTTPStatus
 from typing import Annotated
 
+import numpy as np
 import sqlalchemy as sa
 from fastapi import APIRouter, HTTPException, Query
 from pydantic import Field
@@ -10,7 +13,7 @@ from pydantic import Field
 from hebbtrack.api.access import SIGNED_PERIOD_S, Access
 from hebbtrack.api.jpeg import Jpeg
 from hebbtrack.api.parameters import MAX_PAGE, Paging, Several, TheAccess, TheService, cursor_at
-from hebbtrack.schemas.base import Box, Page
+from hebbtrack.schemas.base import Box, GroundPoint, Page
 from hebbtrack.schemas.times import LATEST_S, GivenTime, to_ms
 from hebbtrack.schemas.tracks import PathPoint, Track
 from hebbtrack.store import log, paths, tracks
@@ -20,9 +23,10 @@ from hebbtrack_workers.results import TrackState
 router = APIRouter(prefix="/v1/tracks", tags=["tracks"])
 
 
-class TrackQuery(Paging):
+class VisitQuery(Paging):
+    """The filters that tracks and identities share."""
+
     camera: Several[str] = Field(default=[])
-    identity: str | None = None
     state: Several[TrackState] = Field(default=[])
     after: GivenTime | None = None
     """Tracks that were still there at this time, or came later. RFC 3339 or Unix seconds."""
@@ -35,7 +39,15 @@ class TrackQuery(Paging):
         after_ms, before_ms, min_duration_ms = (
             None if seconds is None else to_ms(seconds) for seconds in (self.after, self.before, self.min_duration)
         )
-        return TrackFilter(tuple(self.camera), self.identity, tuple(self.state), after_ms, before_ms, min_duration_ms)
+        return TrackFilter(tuple(self.camera), None, tuple(self.state), after_ms, before_ms, min_duration_ms)
+
+
+class TrackQuery(VisitQuery):
+    identity: str | None = None
+    """Its id, or an alias."""
+
+    def to_filter(self) -> TrackFilter:
+        return replace(super().to_filter(), identity=self.identity)
 
 
 class PathQuery(Paging):
@@ -45,22 +57,16 @@ class PathQuery(Paging):
 @router.get("")
 def list_tracks(query: Annotated[TrackQuery, Query()], service: TheService, access: TheAccess) -> Page[Track]:
     """Newest start first."""
-    position = query.position(2)
     with service.database.transaction() as connection:
-        found = tracks.search(connection, query.to_filter(), Place(*position) if position else None, query.limit + 1)
+        found, next_cursor = search_page(connection, query)
         as_of_seq = log.last_seq(connection)
-    page = found[: query.limit]
-    return Page(
-        items=[_shown(track, access) for track in page],
-        next_cursor=cursor_at(page[-1].started_ms, page[-1].number) if len(found) > len(page) else None,
-        as_of_seq=as_of_seq,
-    )
+    return Page(items=[shown_track(track, access) for track in found], next_cursor=next_cursor, as_of_seq=as_of_seq)
 
 
 @router.get("/{id}")
 def get_track(id: str, service: TheService, access: TheAccess) -> Track:
     with service.database.transaction() as connection:
-        return _shown(_find(connection, id), access)
+        return shown_track(_find(connection, id), access)
 
 
 @router.get("/{id}/path")
@@ -70,10 +76,7 @@ def get_path(id: str, query: Annotated[PathQuery, Query()], service: TheService)
     with service.database.transaction() as connection:
         found = paths.points_after(connection, _find(connection, id).number, after_ms, query.limit + 1)
         as_of_seq = log.last_seq(connection)
-    page = [
-        PathPoint(time=time, frame=frame, box=Box(x=x, y=y, width=width, height=height), occluded=occluded)
-        for time, frame, (x, y, width, height), occluded in found[: query.limit].tolist()
-    ]
+    page = [_shown_point(point) for point in found[: query.limit]]
     next_cursor = cursor_at(to_ms(page[-1].time)) if len(found) > len(page) else None
     return Page(items=page, next_cursor=next_cursor, as_of_seq=as_of_seq)
 
@@ -90,6 +93,14 @@ def get_thumbnail(id: str, service: TheService) -> Jpeg:
     return Jpeg(jpeg, headers={"Cache-Control": f"private, max-age={SIGNED_PERIOD_S}" if final else "no-store"})
 
 
+def search_page(connection: sa.Connection, query: VisitQuery) -> tuple[list[StoredTrack], str | None]:
+    """A page of tracks, and the cursor of the next."""
+    position = query.position(2)
+    found = tracks.search(connection, query.to_filter(), Place(*position) if position else None, query.limit + 1)
+    page = found[: query.limit]
+    return page, cursor_at(page[-1].started_ms, page[-1].number) if len(found) > len(page) else None
+
+
 def _find(connection: sa.Connection, track_id: str) -> StoredTrack:
     track = tracks.get(connection, track_id)
     if track is None:
@@ -97,7 +108,7 @@ def _find(connection: sa.Connection, track_id: str) -> StoredTrack:
     return track
 
 
-def _shown(track: StoredTrack, access: Access) -> Track:
+def shown_track(track: StoredTrack, access: Access) -> Track:
     return Track(
         id=track.id,
         camera=track.camera,
@@ -107,5 +118,20 @@ def _shown(track: StoredTrack, access: Access) -> Track:
         ended_at=(track.started_ms + track.duration_ms) / 1000 if track.state == TrackState.ENDED else None,
         duration_s=track.duration_ms / 1000,
         reason=track.reason,
-        thumbnail_url=access.signed_url(f"{router.prefix}/{track.id}/thumbnail.jpg") if track.has_thumbnail else None,
+        thumbnail_url=thumbnail_url(track.id, access) if track.has_thumbnail else None,
+    )
+
+
+def thumbnail_url(track_id: str, access: Access) -> str:
+    return access.signed_url(f"{router.prefix}/{track_id}/thumbnail.jpg")
+
+
+def _shown_point(point: np.void) -> PathPoint:
+    (x, y, width, height), (x_m, y_m) = point["box"].tolist(), point["world"].tolist()
+    return PathPoint(
+        time=point["time"],
+        frame=point["frame"],
+        box=Box(x=x, y=y, width=width, height=height),
+        occluded=bool(point["occluded"]),
+        world=None if math.isnan(x_m) else GroundPoint(x=x_m, y=y_m),
     )

@@ -8,9 +8,11 @@ from hebbtrack.schemas.cameras import MAX_CAMERAS, CameraOptions, NewCamera
 from hebbtrack.store import cameras as saved_cameras
 from hebbtrack.store.cameras import SavedCamera
 from hebbtrack.store.writer import Writer
+from hebbtrack.supervision.memories import Memories
 from hebbtrack.supervision.supervisor import Supervisor
 from hebbtrack_workers.errors import HebbtrackError
-from hebbtrack_workers.hosting.messages import RunCamera
+from hebbtrack_workers.hosting.messages import RunCamera, view_of
+from hebbtrack_workers.setup import Setup
 
 
 class UnknownCameraError(HebbtrackError):
@@ -18,11 +20,13 @@ class UnknownCameraError(HebbtrackError):
 
 
 class Registry:
-    def __init__(self, writer: Writer, supervisor: Supervisor, default_classifier: str) -> None:
+    def __init__(self, writer: Writer, supervisor: Supervisor, memories: Memories, default_classifier: str) -> None:
         self._writer = writer
         self._supervisor = supervisor
+        self._memories = memories
         self._default_classifier = default_classifier
         self._entries: dict[str, CameraEntry] = {}
+        self._setups: dict[str, Setup] = {}
         self._changing = asyncio.Lock()
 
     def start(self, configured: Iterable[CameraEntry], saved: Iterable[SavedCamera]) -> None:
@@ -32,6 +36,8 @@ class Registry:
                 entries[camera.id] = entries[camera.id].restored(camera)
             elif camera.added:
                 entries[camera.id] = CameraEntry.of(camera.id, camera.options)
+        self._entries = entries
+        self._drop_stale_memories()
         for entry in entries.values():
             self._apply(entry)
 
@@ -44,8 +50,8 @@ class Registry:
             raise UnknownCameraError("there is no camera with this id")
         return self._entries[camera_id]
 
-    def classifier(self, entry: CameraEntry) -> str:
-        return entry.options.classifier or self._default_classifier
+    def setup(self, entry: CameraEntry) -> Setup:
+        return self._setups[entry.id]
 
     async def add(self, camera: NewCamera) -> CameraEntry:
         require_network(camera.url)
@@ -65,18 +71,24 @@ class Registry:
             if self.get(camera_id).fixed:
                 raise ConflictError("this camera comes from the config file or the command line; remove it there")
             await self._writer.write(lambda transaction: saved_cameras.delete(transaction.connection, camera_id))
-            del self._entries[camera_id]
+            del self._entries[camera_id], self._setups[camera_id]
+            self._drop_stale_memories()
             self._supervisor.stop(camera_id)
 
     async def _save(self, entry: CameraEntry) -> CameraEntry:
         saved = entry.to_save()
         await self._writer.write(lambda transaction: saved_cameras.save(transaction.connection, saved))
+        self._entries[entry.id] = entry
+        self._drop_stale_memories()
         self._apply(entry)
         return entry
 
+    def _drop_stale_memories(self) -> None:
+        self._memories.keep_only({entry.id: view_of(entry.address) for entry in self._entries.values()})
+
     def _apply(self, entry: CameraEntry) -> None:
-        self._entries[entry.id] = entry
+        setup = self._setups[entry.id] = entry.options.to_setup(self._default_classifier)
         if entry.options.enabled:
-            self._supervisor.run(RunCamera(entry.id, entry.address, self.classifier(entry), entry.options.max_fps))
+            self._supervisor.run(RunCamera(entry.id, entry.address, setup, entry.options.max_fps))
         else:
             self._supervisor.stop(entry.id)

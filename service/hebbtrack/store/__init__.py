@@ -1,1 +1,1 @@
-"""The SQLite store: the event log, and the tracks, paths, thumbnails and cameras beside it."""
+"""The SQLite store: the event log, and the tracks, identities, paths, thumbnails, cameras and scenes beside it."""

@@ -16,7 +16,9 @@ from hebbtrack_workers.results import PATH_POINT, PathPiece
 CHUNK_POINTS = 256
 BOX_SCALE = 10**FRACTION_DIGITS
 # A point as a row of whole numbers.
-TIME_MS, FRAME, BOX, OCCLUDED, COLUMNS = 0, 1, slice(2, 6), 6, 7
+TIME_MS, FRAME, BOX, OCCLUDED, WORLD_MM, COLUMNS = 0, 1, slice(2, 6), 6, slice(7, 9), 9
+# Stands for NaN. It is further than the horizon.
+NOWHERE_MM = 2**40
 WORD = np.dtype("<i8")
 
 Rows = NDArray[np.int64]
@@ -60,7 +62,9 @@ def _rising(times_ms: Rows) -> NDArray[np.bool_]:
 
 
 def _to_rows(points: NDArray[np.void]) -> Rows:
-    columns = (points["time"] * 1000, points["frame"], points["box"] * BOX_SCALE, points["occluded"])
+    world_mm = points["world"].astype(np.float64) * 1000
+    world_mm = np.where(np.abs(world_mm) < NOWHERE_MM, world_mm, NOWHERE_MM)
+    columns = (points["time"] * 1000, points["frame"], points["box"] * BOX_SCALE, points["occluded"], world_mm)
     return np.asarray(np.rint(np.column_stack(columns)), np.int64)
 
 
@@ -70,6 +74,7 @@ def _to_points(rows: Rows) -> NDArray[np.void]:
     points["frame"] = rows[:, FRAME]
     points["box"] = rows[:, BOX] / BOX_SCALE
     points["occluded"] = rows[:, OCCLUDED]
+    points["world"] = np.where(rows[:, WORLD_MM] == NOWHERE_MM, np.nan, rows[:, WORLD_MM] / 1000)
     return points
 
 

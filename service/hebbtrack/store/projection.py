@@ -1,31 +1,40 @@
 """What each record does to the tables of tracks. A record of a track that is not there does nothing."""
 
+from typing import NamedTuple
+
 import sqlalchemy as sa
 
 from hebbtrack.schemas.times import to_ms
 from hebbtrack.store import paths
-from hebbtrack.store.tables import aliases, is_open, path_chunks, thumbnails, tracks
+from hebbtrack.store.tables import aliases, identity_aliases, is_open, path_chunks, thumbnails, tracks
 from hebbtrack_workers.hosting.messages import Thumbnail
 from hebbtrack_workers.results import EndReason, Event, EventType, PathPiece, TrackState
+
+
+class _Found(NamedTuple):
+    number: int
+    identity: str
 
 
 def apply_event(connection: sa.Connection, event: Event, epoch: int | None) -> None:
     """`epoch` names the host that sent the event."""
     update = sa.update(tracks).where(tracks.c.id == event.track)
     match event:
-        case Event(type=EventType.TRACK_STARTED):
+        case Event(type=EventType.TRACK_STARTED, identity=str(identity)):
             started_ms = to_ms(event.time if event.started_at is None else event.started_at)
             connection.execute(
                 sa.insert(tracks).values(
                     id=event.track,
                     camera=event.camera,
-                    identity=event.identity,
+                    identity=identity,
+                    visits=1,
                     state=event.state or TrackState.MOVING,
                     started_ms=started_ms,
                     duration_ms=to_ms(event.time) - started_ms,
                     epoch=epoch,
                 )
             )
+            _join(connection, identity)
         case Event(type=EventType.TRACK_ENDED, summary=summary) if summary:
             connection.execute(
                 update.values(
@@ -38,14 +47,19 @@ def apply_event(connection: sa.Connection, event: Event, epoch: int | None) -> N
             )
         case Event(type=EventType.TRACK_MERGED, track=str(absorbed), into=str(into)):
             _merge(connection, absorbed, into)
+        case Event(type=EventType.IDENTITY_MATCHED, track=str(track_id), identity=str(identity)):
+            if track := _find(connection, track_id):
+                connection.execute(update.values(identity=identity))
+                _join(connection, identity)
+                _leave(connection, track.identity, track.number)
         case Event(state=TrackState() as state):
             connection.execute(update.where(is_open).values(state=state, duration_ms=_lasting_until(to_ms(event.time))))
 
 
 def apply_path(connection: sa.Connection, piece: PathPiece) -> None:
-    number = _number(connection, piece.track)
-    if number is not None and (last_ms := paths.replace_tail(connection, number, piece)) is not None:
-        update = sa.update(tracks).where(tracks.c.number == number, is_open)
+    track = _find(connection, piece.track)
+    if track and (last_ms := paths.replace_tail(connection, track.number, piece)) is not None:
+        update = sa.update(tracks).where(tracks.c.number == track.number, is_open)
         connection.execute(update.values(duration_ms=_lasting_until(last_ms)))
 
 
@@ -55,21 +69,44 @@ def apply_thumbnail(connection: sa.Connection, thumbnail: Thumbnail) -> None:
 
 
 def _merge(connection: sa.Connection, absorbed_id: str, into_id: str) -> None:
-    """Only the absorbed track's id is kept. The other's next piece of path brings the points."""
-    absorbed, into = _number(connection, absorbed_id), _number(connection, into_id)
+    """Only the absorbed track's ids are kept. The other's next piece of path brings the points."""
+    absorbed, into = _find(connection, absorbed_id), _find(connection, into_id)
     if into is None:  # lost in a gap of the log
-        update = sa.update(tracks).where(tracks.c.number == absorbed)
+        update = sa.update(tracks).where(tracks.c.id == absorbed_id)
         connection.execute(update.values(state=TrackState.ENDED, reason=EndReason.LOST, epoch=None))
         return
+    connection.execute(sa.insert(aliases).values(id=absorbed_id, track=into.number))
+    if absorbed is None:
+        return
     for column in (tracks.c.number, path_chunks.c.track, thumbnails.c.track):
-        connection.execute(sa.delete(column.table).where(column == absorbed))
-    connection.execute(sa.update(aliases).where(aliases.c.track == absorbed).values(track=into))
-    connection.execute(sa.insert(aliases).values(id=absorbed_id, track=into))
+        connection.execute(sa.delete(column.table).where(column == absorbed.number))
+    for table in (aliases, identity_aliases):
+        connection.execute(sa.update(table).where(table.c.track == absorbed.number).values(track=into.number))
+    _leave(connection, absorbed.identity, into.number)
 
 
-def _number(connection: sa.Connection, track_id: str) -> int | None:
-    number: int | None = connection.scalar(sa.select(tracks.c.number).where(tracks.c.id == track_id))
-    return number
+def _join(connection: sa.Connection, identity: str) -> None:
+    """A track has taken `identity`, which is thus an alias no longer, if it was one."""
+    connection.execute(sa.delete(identity_aliases).where(identity_aliases.c.id == identity))
+    _recount(connection, identity)
+
+
+def _leave(connection: sa.Connection, identity: str, heir: int) -> None:
+    """A track has given up `identity`. If it was the last to have it, the id follows the track `heir` from now on."""
+    if not _recount(connection, identity):
+        connection.execute(sa.insert(identity_aliases).values(id=identity, track=heir))
+
+
+def _recount(connection: sa.Connection, identity: str) -> int:
+    has_it = tracks.c.identity == identity
+    visits: int = connection.execute(sa.select(sa.func.count()).where(has_it)).scalar_one()
+    connection.execute(sa.update(tracks).where(has_it, tracks.c.visits != visits).values(visits=visits))
+    return visits
+
+
+def _find(connection: sa.Connection, track_id: str) -> _Found | None:
+    row = connection.execute(sa.select(tracks.c.number, tracks.c.identity).where(tracks.c.id == track_id)).first()
+    return None if row is None else _Found(*row)
 
 
 def _lasting_until(time_ms: int) -> sa.ColumnElement[int]:

@@ -40,6 +40,8 @@ tracks = Table(
     Column("id", Text, nullable=False, index=True, unique=True),
     Column("camera", Text, nullable=False),
     Column("identity", Text, nullable=False, index=True),
+    # How many tracks have this identity, so that the few who came back are quick to find.
+    Column("visits", Integer, nullable=False, index=True),
     Column("state", Text, nullable=False),
     Column("started_ms", Integer, nullable=False),
     Column("duration_ms", Integer, nullable=False, index=True),
@@ -61,6 +63,15 @@ aliases = Table(
     Column("track", Integer, nullable=False, index=True),
 )
 
+# The ids of identities that no track has any more. Each stands for whichever identity its last track has now,
+# so it follows that track through every correction.
+identity_aliases = Table(
+    "identity_aliases",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("track", Integer, nullable=False, index=True),
+)
+
 path_chunks = Table(
     "path_chunks",
     metadata,
@@ -74,6 +85,14 @@ thumbnails = Table(
     metadata,
     Column("track", Integer, primary_key=True),
     Column("jpeg", LargeBinary, nullable=False),
+)
+
+scenes = Table(
+    "scenes",
+    metadata,
+    Column("camera", Text, primary_key=True),
+    Column("view", Text, nullable=False),
+    Column("data", LargeBinary, nullable=False),
 )
 
 # What was set over REST.

@@ -1,10 +1,12 @@
 """Finding stored tracks."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from hebbtrack.store import identities
 from hebbtrack.store.tables import aliases, is_open, thumbnails, tracks
 from hebbtrack_workers.results import EndReason, TrackState
 
@@ -39,6 +41,10 @@ class TrackFilter:
     after_ms: int | None = None
     before_ms: int | None = None
     min_duration_ms: int | None = None
+    min_visits: int | None = None
+    """Of the track's identity."""
+    first_of_identity: bool = False
+    """Of the tracks of one identity that pass the other filters, keep only the earliest."""
 
 
 def get(connection: sa.Connection, track_id: str) -> StoredTrack | None:
@@ -56,27 +62,50 @@ def thumbnail(connection: sa.Connection, track: int) -> bytes | None:
 
 def search(connection: sa.Connection, wanted: TrackFilter, below: Place | None, limit: int) -> list[StoredTrack]:
     """Newest start first."""
+    if wanted.identity is not None:
+        wanted = replace(wanted, identity=identities.resolve(connection, wanted.identity))
     source = _candidates(connection, wanted)
     track = source.c
-    query = _select(source).order_by(track.started_ms.desc(), track.number.desc()).limit(limit)
+    query = _select(source).where(*_conditions(source, wanted))
     if below is not None:
-        query = query.where(sa.tuple_(track.started_ms, track.number) < below)
+        query = query.where(_place(source) < below)
+    if wanted.after_ms is not None:
+        query = query.where(track.started_ms >= _earliest_start_ms(connection, wanted.after_ms))
+    if wanted.first_of_identity:
+        query = query.where((track.visits == 1) | ~_has_earlier_visit(source, wanted))
+    query = query.order_by(track.started_ms.desc(), track.number.desc()).limit(limit)
+    return [StoredTrack(*row) for row in connection.execute(query)]
+
+
+def _conditions(source: sa.FromClause, wanted: TrackFilter) -> Iterator[sa.ColumnElement[bool]]:
+    track = source.c
     if wanted.cameras:
-        query = query.where(track.camera.in_(wanted.cameras))
+        yield track.camera.in_(wanted.cameras)
     if wanted.identity is not None:
-        query = query.where(track.identity == wanted.identity)
+        yield track.identity == wanted.identity
     if wanted.states:
-        query = query.where(track.state.in_(wanted.states))
+        yield track.state.in_(wanted.states)
     if wanted.after_ms is not None:
         # Asking `epoch` itself whether a track is open would read each row, where the index has all the rest.
         still_open = track.number.in_(sa.select(tracks.c.number).where(is_open).correlate(None))
-        query = query.where((track.started_ms + track.duration_ms >= wanted.after_ms) | still_open)
-        query = query.where(track.started_ms >= _earliest_start_ms(connection, wanted.after_ms))
+        yield (track.started_ms + track.duration_ms >= wanted.after_ms) | still_open
     if wanted.before_ms is not None:
-        query = query.where(track.started_ms <= wanted.before_ms)
+        yield track.started_ms <= wanted.before_ms
     if wanted.min_duration_ms is not None:
-        query = query.where(track.duration_ms >= wanted.min_duration_ms)
-    return [StoredTrack(*row) for row in connection.execute(query)]
+        yield track.duration_ms >= wanted.min_duration_ms
+    if wanted.min_visits is not None:
+        yield track.visits >= wanted.min_visits
+
+
+def _has_earlier_visit(source: sa.FromClause, wanted: TrackFilter) -> sa.Exists:
+    visit = tracks.alias()
+    # Wrapped in a function, these cannot tempt SQLite away from the index of identities.
+    passes = sa.func.coalesce(sa.and_(_place(visit) < _place(source), *_conditions(visit, wanted)), False)
+    return sa.exists().where(visit.c.identity == source.c.identity, passes)
+
+
+def _place(source: sa.FromClause) -> sa.Tuple:
+    return sa.tuple_(source.c.started_ms, source.c.number)
 
 
 def _select(source: sa.FromClause) -> sa.Select[*tuple[Any, ...]]:
@@ -96,6 +125,8 @@ def _candidates(connection: sa.Connection, wanted: TrackFilter) -> sa.FromClause
         narrowing.append(is_open)
     if wanted.min_duration_ms is not None:
         narrowing.append(tracks.c.duration_ms >= wanted.min_duration_ms)
+    if wanted.min_visits is not None:
+        narrowing.append(tracks.c.visits >= wanted.min_visits)
     for condition in narrowing:
         if connection.scalar(sa.select(tracks.c.number).where(condition).offset(FEW).limit(1)) is None:
             return sa.select(tracks).where(condition).limit(FEW).subquery()  # the limit keeps it a query of its own

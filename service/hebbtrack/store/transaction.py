@@ -29,6 +29,9 @@ class Transaction:
         stored_n = stored_n or 0
         for record in delivery.records[max(stored_n + 1 - delivery.first_n, 0) :]:
             match record:
+                case Event(type=EventType.CAMERA_OFFLINE, reason=EndReason.INTERRUPTED):  # its pipeline failed
+                    self._end_tracks(tables.tracks.c.epoch == delivery.epoch, tables.tracks.c.camera == record.camera)
+                    self.append(record)
                 case Event():
                     self.append(record, delivery.epoch)
                 case PathPiece():
@@ -47,14 +50,20 @@ class Transaction:
 
     def interrupt(self, epoch: int | None = None) -> None:
         """End the tracks that a dead host left open; with no `epoch`, those of every host."""
-        tracks, deliveries = tables.tracks, tables.deliveries
-        left_open = sa.select(tracks).where(tables.is_open)
-        forget = sa.delete(deliveries)
-        if epoch is not None:
-            left_open = left_open.where(tracks.c.epoch == epoch)
-            forget = forget.where(deliveries.c.epoch == epoch)
-        self.connection.execute(forget)
-        for track in self.connection.execute(left_open).all():
+        if epoch is None:
+            self.connection.execute(sa.delete(tables.deliveries))
+            self._end_tracks()
+        else:
+            self.connection.execute(sa.delete(tables.deliveries).where(tables.deliveries.c.epoch == epoch))
+            self._end_tracks(tables.tracks.c.epoch == epoch)
+
+    def finish(self) -> None:
+        if self.logged:
+            self.connection.execute(sa.insert(tables.events), [entry._asdict() for _, entry in self.logged])
+            self.connection.execute(sa.update(tables.log).values(last_seq=self._seq))
+
+    def _end_tracks(self, *conditions: sa.ColumnElement[bool]) -> None:
+        for track in self.connection.execute(sa.select(tables.tracks).where(tables.is_open, *conditions)).all():
             ended_at = (track.started_ms + track.duration_ms) / 1000
             ended = Event(
                 EventType.TRACK_ENDED,
@@ -67,8 +76,3 @@ class Transaction:
                 summary=Summary(track.started_ms / 1000, ended_at, track.duration_ms / 1000),
             )
             self.append(ended)
-
-    def finish(self) -> None:
-        if self.logged:
-            self.connection.execute(sa.insert(tables.events), [entry._asdict() for _, entry in self.logged])
-            self.connection.execute(sa.update(tables.log).values(last_seq=self._seq))

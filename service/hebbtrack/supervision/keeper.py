@@ -12,24 +12,25 @@ from hebbtrack.store.database import StoreError
 from hebbtrack.store.transaction import Transaction
 from hebbtrack.store.writer import Writer
 from hebbtrack.supervision.link import Link
+from hebbtrack.supervision.memories import Memories
 from hebbtrack_workers.hosting.launch import launch
 from hebbtrack_workers.hosting.messages import (
     CameraState,
     CameraStatus,
     Command,
+    News,
     Ready,
     RunCamera,
+    SceneMemory,
     Shutdown,
     Snapshot,
     StopCamera,
 )
+from hebbtrack_workers.hosting.pacing import Backoff
 from hebbtrack_workers.results import EndReason, Event, EventType, Frame
 
 logger = logging.getLogger(__name__)
 
-# The pause before a restart doubles while hosts die young, so that a crash loop costs little.
-FIRST_PAUSE_S = 0.25
-LONGEST_PAUSE_S = 30.0
 STORE_RETRY_S = 1.0
 # With the time given to clients, still inside the 10 s that Docker waits before it kills.
 SHUTDOWN_S = 6.0
@@ -39,12 +40,13 @@ HOST_DIED = "the process that ran this camera died, and is being restarted"
 class Keeper:
     """Runs a set of cameras in a host process, and in a new one whenever that dies."""
 
-    def __init__(self, writer: Writer, hub: Hub) -> None:
+    def __init__(self, writer: Writer, hub: Hub, memories: Memories) -> None:
         self.ready = False
         self.statuses: dict[str, CameraStatus] = {}
         self._cameras: dict[str, RunCamera] = {}
         self._writer = writer
         self._hub = hub
+        self._memories = memories
         self._link: Link | None = None
         self._closing = asyncio.Event()
         self._keeping = asyncio.create_task(self._keep())
@@ -54,7 +56,7 @@ class Keeper:
         if old is None or not settings.continues(old):
             self.statuses[settings.camera] = CameraStatus(settings.camera)
         self._cameras[settings.camera] = settings
-        self._send(settings)
+        self._send(self._with_memory(settings))
 
     def stop(self, camera: str) -> None:
         del self._cameras[camera], self.statuses[camera]
@@ -72,19 +74,18 @@ class Keeper:
             self._link.kill()
         await self._keeping
 
+    def _with_memory(self, settings: RunCamera) -> RunCamera:
+        return replace(settings, memory=self._memories.recall(settings.camera))
+
     def _send(self, command: Command) -> None:
         if self._link is not None and not self._closing.is_set():
             self._link.send(command)
 
     async def _keep(self) -> None:
-        pause_s = FIRST_PAUSE_S
+        backoff = Backoff()
         while not self._closing.is_set():
-            began_s = time.monotonic()
             await self._run_one_host()
-            if time.monotonic() - began_s > LONGEST_PAUSE_S:
-                pause_s = FIRST_PAUSE_S
-            await self._pause(pause_s)
-            pause_s = min(2 * pause_s, LONGEST_PAUSE_S)
+            await self._pause(backoff.pause_s(time.monotonic()))
 
     async def _run_one_host(self) -> None:
         epoch = secrets.randbits(63)
@@ -93,7 +94,7 @@ class Keeper:
         except OSError as error:
             logger.error("cannot start a camera host: %s", error.strerror)
             return
-        for command in [Shutdown()] if self._closing.is_set() else self._cameras.values():
+        for command in [Shutdown()] if self._closing.is_set() else map(self._with_memory, self._cameras.values()):
             link.send(command)
         async for report in link.news():
             self._hear(report)
@@ -102,7 +103,7 @@ class Keeper:
             logger.error("camera host %d died with status %s", link.process.pid, link.process.returncode)
             await self._settle(epoch)
 
-    def _hear(self, report: Ready | Frame | CameraStatus) -> None:
+    def _hear(self, report: News) -> None:
         match report:
             case Ready():
                 self.ready = True
@@ -110,6 +111,8 @@ class Keeper:
                 self._hub.show(report)
             case CameraStatus(camera=camera) if camera in self._cameras:
                 self._set_status(report)
+            case SceneMemory():
+                self._memories.keep(report)
 
     def _set_status(self, status: CameraStatus) -> None:
         old, self.statuses[status.camera] = self.statuses[status.camera], status

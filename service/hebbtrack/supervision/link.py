@@ -12,16 +12,14 @@ from hebbtrack.store.transaction import Transaction
 from hebbtrack.store.writer import Writer
 from hebbtrack_workers.hosting import wire
 from hebbtrack_workers.hosting.messages import (
-    CameraStatus,
     Command,
     Delivery,
-    Ready,
+    News,
     Snapshot,
     SnapshotTaken,
     Stored,
     TakeSnapshot,
 )
-from hebbtrack_workers.results import Frame
 
 SNAPSHOT_TIMEOUT_S = 5.0
 # Each costs the host some milliseconds that its cameras could use, so further ones wait their turn here.
@@ -49,7 +47,7 @@ class Link:
         with suppress(ProcessLookupError):
             self.process.kill()
 
-    async def news(self) -> AsyncIterator[Ready | Frame | CameraStatus]:
+    async def news(self) -> AsyncIterator[News]:
         """Stores deliveries and hands over snapshots, and yields the other reports, until the process is gone."""
         async for report in wire.read_async(self._reports):
             match report:

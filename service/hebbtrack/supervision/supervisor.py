@@ -2,22 +2,23 @@
 
 import asyncio
 import os
+from functools import partial
 
 from hebbtrack.hub import Hub
 from hebbtrack.store.writer import Writer
 from hebbtrack.supervision.keeper import Keeper
+from hebbtrack.supervision.memories import Memories
 from hebbtrack_workers.hosting.messages import CameraState, CameraStatus, RunCamera, Snapshot
 
 
 class Supervisor:
     """Gives each camera a host of its own until there is one on every core; after that they share evenly."""
 
-    def __init__(self, writer: Writer, hub: Hub) -> None:
-        self._writer = writer
-        self._hub = hub
+    def __init__(self, writer: Writer, hub: Hub, memories: Memories) -> None:
+        self._new_keeper = partial(Keeper, writer, hub, memories)
         self._max_hosts = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         # One runs even with no camera, so that the kernels are compiled when the first is added.
-        self._keepers = [Keeper(writer, hub)]
+        self._keepers = [self._new_keeper()]
         self._placed: dict[str, Keeper] = {}
         self._closed = False
 
@@ -50,6 +51,6 @@ class Supervisor:
     def _least_busy(self) -> Keeper:
         keeper = min(self._keepers, key=lambda keeper: len(keeper.statuses))
         if keeper.statuses and len(self._keepers) < self._max_hosts and not self._closed:
-            keeper = Keeper(self._writer, self._hub)
+            keeper = self._new_keeper()
             self._keepers.append(keeper)
         return keeper

@@ -4,6 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
+from hebbtrack_workers.simulation.camera import Camera
+from tests.support.calibration import pairs
 from tests.support.ports import free_port
 from tests.support.service import Served, eventually, serving
 
@@ -47,6 +49,12 @@ def test_a_camera_that_is_down_is_added_and_says_why(served):
         ({"password": "hunter2" * 50}, "password must have at most 256"),
         ({"id": "../x"}, "id may hold only"),
         ({"classifier": "magic"}, "classifier must be one of"),
+        ({"calibration": __file__}, "calibration must be given inline"),
+        ({"calibration": pairs(Camera())[:3]}, "calibration cannot be used: it takes at least 4 pairs"),
+        ({"masks": [[[0, 0], [640, 0], [640, 40]]]}, "masks[0][1] must be in fractions of the frame"),
+        ({"masks": [[[0, 0], [0.5, 0.5], [1, 1]]]}, "masks[0] needs at least three corners"),
+        ({"masks": [[[0, 0], [1, 0], [1, 1]]] * 33}, "masks must have at most 32"),
+        ({"remember_s": -1}, "remember_s must be greater than or equal to 0"),
     ],
 )
 def test_a_bad_camera_is_refused_without_its_password(served, fields, detail):
@@ -57,7 +65,7 @@ def test_a_bad_camera_is_refused_without_its_password(served, fields, detail):
 
 
 @pytest.mark.parametrize(
-    ("body", "status"), [(b"{", 422), (b"[]", 422), (b'{"name": "\\ud800"}', 422), (b" " * 70_000, 413)]
+    ("body", "status"), [(b"{", 422), (b"[]", 422), (b'{"name": "\\ud800"}', 422), (b" " * 270_000, 413)]
 )
 def test_a_bad_body_is_refused(served, body, status):
     response = served.http.patch("/v1/cameras/plaza", content=body, headers={"Content-Type": "application/json"})

@@ -10,15 +10,15 @@ from tests.support.service import TOKEN
 def test_a_replay_is_the_log_as_rest_gives_it(archive, filters):
     query = "&".join(f"{key}={value}" for key, value in filters.items())
     with archive.stream(f"since=2&{query}") as stream:
-        stream.until("track.ended", lambda event: event["seq"] == 1200)
-    assert (stream.seen[0]["type"], stream.seen[0]["last_seq"]) == ("hello", 1200)
+        stream.until("track.ended", lambda event: event["seq"] == 1202)
+    assert (stream.seen[0]["type"], stream.seen[0]["last_seq"]) == ("hello", 1202)
     assert stream.events == archive.items("/v1/events", since=2, **filters)
 
 
 def test_a_browser_sends_the_token_as_its_first_message(archive):
     with archive.stream("since=1199", token=None) as stream:
         stream.socket.send(json.dumps({"token": TOKEN}))
-        assert stream.until("track.ended")["seq"] == 1200
+        assert stream.until("track.ended")["seq"] == 1202
 
 
 @pytest.mark.parametrize("first", ['{"token": "wrong"}', '{"token": 1}', '{"token": "\\ud800"}', "[", TOKEN, b"\xff"])
@@ -36,7 +36,7 @@ def test_a_wrong_header_fails_the_handshake(archive):
 @pytest.mark.parametrize(
     ("query", "code", "reason"),
     [
-        ("since=1201", 4409, "ahead of the log, which ends at 1200"),
+        ("since=1203", 4409, "ahead of the log, which ends at 1202"),
         ("since=-1", 4400, "since must be greater"),
         ("max_fps=0", 4400, "max_fps must be greater"),
         ("type=frames", 4400, "must be frame or a type of event"),

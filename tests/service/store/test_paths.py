@@ -15,6 +15,7 @@ def wander(random: np.random.Generator, start: float, count: int) -> PathPiece:
     points["frame"] = random.integers(2**40) + np.arange(count)
     points["box"] = random.uniform(-0.2, 1.2, 4) + np.cumsum(random.normal(0, 0.003, (count, 4)), axis=0)
     points["occluded"] = random.random(count) < 0.1
+    points["world"] = np.nan
     return PathPiece("a", start, points)
 
 
@@ -28,6 +29,8 @@ def test_pieces_that_reach_back_leave_the_same_path_as_in_a_plain_array(database
             reach = random.choice([1, 20, 300], p=[0.5, 0.4, 0.1])
             start = expected["time"][-min(reach, len(expected))] if len(expected) else NOON
             piece = wander(random, start, random.choice([0, 25, 256, 300]))
+            count = len(piece.points)
+            piece.points["world"] = np.where(random.random((count, 1)) < 0.1, np.nan, random.normal(0, 50, (count, 2)))
             expected = np.concatenate([expected[expected["time"] < start], piece.points])
             paths.replace_tail(connection, 1, piece)
         pages = [paths.points_after(connection, 1, -1, 300)]
@@ -38,6 +41,7 @@ def test_pieces_that_reach_back_leave_the_same_path_as_in_a_plain_array(database
     np.testing.assert_array_equal(stored[["frame", "occluded"]], expected[["frame", "occluded"]])
     np.testing.assert_allclose(stored["time"], expected["time"], rtol=0, atol=0.00051)
     np.testing.assert_allclose(stored["box"], expected["box"], rtol=0, atol=0.000051)
+    np.testing.assert_allclose(stored["world"], expected["world"], rtol=0, atol=0.00053)
 
 
 def test_a_point_costs_a_few_bytes(database):

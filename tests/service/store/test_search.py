@@ -1,4 +1,6 @@
 import random
+from collections import Counter
+from dataclasses import replace
 
 from hebbtrack.schemas.times import to_ms
 from hebbtrack.store import tracks
@@ -23,6 +25,8 @@ def test_paging_through_any_search_gives_what_looking_at_every_track_does(databa
     monkeypatch.setattr(tracks, "FEW", 20)  # so that some filters count as narrow and others do not
     dice = random.Random(0)
     starts = [started(str(n), NOON + dice.randrange(60), dice.choice("abc")) for n in range(120)]
+    starts = [replace(start, identity=f"who-{dice.randrange(90)}") for start in starts]
+    visits = Counter(start.identity for start in starts)
     store(database, starts + [ended(start, dice.randrange(12)) for start in starts[10:]])
 
     def maybe(value, otherwise=None):
@@ -39,8 +43,12 @@ def test_paging_through_any_search_gives_what_looking_at_every_track_does(databa
                 after_ms=maybe(to_ms(NOON + dice.randrange(80))),
                 before_ms=maybe(to_ms(NOON + dice.randrange(80))),
                 min_duration_ms=maybe(1000 * dice.randrange(14)),
+                min_visits=maybe(dice.randint(1, 4)),
+                first_of_identity=maybe(True, False),
             )
             found, below = [], None
             while page := tracks.search(connection, wanted, below, 17):
                 found, below = found + page, Place(page[-1].started_ms, page[-1].number)
-            assert found == [track for track in everything if matches(track, wanted)], wanted
+            expected = [t for t in everything if matches(t, wanted) and visits[t.identity] >= (wanted.min_visits or 0)]
+            firsts = {track.identity: track for track in expected}.values()
+            assert found == [track for track in expected if not wanted.first_of_identity or track in firsts], wanted

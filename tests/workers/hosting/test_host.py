@@ -9,6 +9,7 @@ from hebbtrack_workers.hosting import wire
 from hebbtrack_workers.hosting.launch import launch
 from hebbtrack_workers.hosting.messages import Command, Delivery, Ready, RunCamera, Shutdown, Stored
 from hebbtrack_workers.results import Event
+from hebbtrack_workers.setup import Setup
 from hebbtrack_workers.sources.address import parse_address
 from tests.support.service import PATIENCE_S
 
@@ -43,9 +44,9 @@ async def conversation() -> AsyncIterator[Conversation]:
 def test_a_restarted_camera_keeps_its_events_in_order_and_the_host_stays_until_they_are_stored():
     async def converse() -> tuple[Delivery, int]:
         async with conversation() as host:
-            host.say(RunCamera("plaza", parse_address("sim://plaza"), "hebbian"))
+            host.say(RunCamera("plaza", parse_address("sim://plaza"), Setup()))
             await host.delivery(len)
-            host.say(RunCamera("plaza", parse_address("sim://plaza?seed=1"), "none"))
+            host.say(RunCamera("plaza", parse_address("sim://plaza?seed=1"), Setup("none")))
             await host.delivery(lambda events: [event.type for event in events].count("camera.online") == 2)
             host.say(Shutdown())
             last = await host.delivery(lambda events: events[-1].type == "camera.offline")

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from hebbtrack_workers.hosting.pacing import RateMeter, Throttle
+from hebbtrack_workers.hosting.pacing import Backoff, RateMeter, Throttle
 
 
 @pytest.mark.parametrize(("source_fps", "max_fps"), [(25, 10), (30, 29), (10, 10), (7, 25), (30, 0.5), (30, None)])
@@ -24,3 +24,12 @@ def test_a_meter_follows_a_change_of_rate():
     for moment in (*np.arange(0, 10, 1 / 30), *np.arange(10, 30, 1 / 5)):
         meter.tick(moment)
     assert meter.rate == pytest.approx(5)
+
+
+def test_the_pause_doubles_up_to_a_limit_while_failures_repeat_and_is_short_again_after_a_good_run():
+    backoff, now_s, pauses_s = Backoff(), 0.0, []
+    for _ in range(9):
+        pauses_s.append(backoff.pause_s(now_s))
+        now_s += pauses_s[-1] + 1
+    assert pauses_s == [0.25, 0.5, 1, 2, 4, 8, 16, 30, 30]
+    assert backoff.pause_s(now_s + 60) == 0.25

@@ -3,6 +3,7 @@
 Only the service starts it, as `launch.py` describes. Camera addresses come over the pipe, so no process list shows one.
 """
 
+import logging
 import os
 import signal
 import sys
@@ -11,6 +12,7 @@ from contextlib import suppress
 from typing import IO, NoReturn
 
 from hebbtrack_workers.hosting import wire
+from hebbtrack_workers.hosting.launch import LOG_FORMAT
 from hebbtrack_workers.hosting.outbox import Outbox
 
 
@@ -19,15 +21,15 @@ def main() -> NoReturn:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     threading.excepthook = _crash
+    logging.basicConfig(format=LOG_FORMAT)
     reports = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library's stray print must not land among the reports
 
     # These take a second to import, so they come after the signals are seen to.
-    import cv2
-
     from hebbtrack_workers.hosting.host import Host
+    from hebbtrack_workers.pipeline import use_one_thread
 
-    cv2.setNumThreads(1)
+    use_one_thread()
     outbox = Outbox(epoch=int(sys.argv[1]))
     host = Host(outbox)
 

@@ -1,41 +1,67 @@
 """One camera in a host: its feed, through its pipeline, into the outbox."""
 
+import logging
+import math
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
-from hebbtrack_workers.hosting.messages import CameraState, CameraStatus, RunCamera, Snapshot, Thumbnail
+from hebbtrack_workers.hosting.messages import (
+    CameraState,
+    CameraStatus,
+    RunCamera,
+    SceneMemory,
+    Snapshot,
+    Thumbnail,
+    view_of,
+)
 from hebbtrack_workers.hosting.outbox import Outbox
-from hebbtrack_workers.hosting.pacing import RateMeter, Throttle
+from hebbtrack_workers.hosting.pacing import Backoff, RateMeter, Throttle
 from hebbtrack_workers.hosting.pictures import Photographer, snapshot_jpeg
 from hebbtrack_workers.picture import Picture
 from hebbtrack_workers.pipeline import Pipeline
 from hebbtrack_workers.results import EndReason, Event, EventType, Frame
 from hebbtrack_workers.sources.feed import Feed, Offline
 
+logger = logging.getLogger(__name__)
+
 # How soon a camera that sends nothing notices that it was told to stop.
 POLL_S = 0.2
 STATUS_RATE = 2.0
+# By then the first people have walked off their ghosts. After that a scene changes slowly, and a memory is large.
+FIRST_MEMORY_S = 20.0
+MEMORY_EVERY_S = 300.0
 
 
 class Camera:
-    """Runs on a thread of its own, from when `turn` is set until `stop` is called."""
+    """Runs on a thread of its own, from when `turn` is set until `stop` is called.
 
-    def __init__(self, settings: RunCamera, outbox: Outbox, turn: threading.Event) -> None:
+    A `predecessor` is the same view under older settings. It knows the scene better than the service's copy does.
+    """
+
+    def __init__(
+        self, settings: RunCamera, outbox: Outbox, turn: threading.Event, predecessor: "Camera | None" = None
+    ) -> None:
         self.settings = settings
         self.finished = threading.Event()
         """Its last record is in the outbox."""
+        self.memory = settings.memory
         self._id = settings.camera
         self._outbox = outbox
         self._stopping = threading.Event()
-        self._pipeline = Pipeline(settings.camera, settings.classifier)
+        self._pipeline: Pipeline | None = None
+        self._memory_due_s = math.inf
+        self._backoff = Backoff()
+        self._resume_at_s = -math.inf
         self._photographer = Photographer()
         self._analysis = Throttle()
         self._reporting = Throttle()
         self._meter = RateMeter()
         self._status = CameraStatus(settings.camera)
         self._newest: tuple[Picture, Frame] | None = None
-        threading.Thread(target=self._run, args=(turn,), name=f"camera {self._id}", daemon=True).start()
+        threading.Thread(target=self._run, args=(turn, predecessor), name=f"camera {self._id}", daemon=True).start()
 
     @property
     def stopping(self) -> bool:
@@ -51,23 +77,29 @@ class Camera:
         picture, frame = newest
         return Snapshot(frame, snapshot_jpeg(picture, max_width_px))
 
-    def _run(self, turn: threading.Event) -> None:
+    def _run(self, turn: threading.Event, predecessor: "Camera | None") -> None:
         turn.wait()
+        if predecessor is not None:
+            self.memory = predecessor.memory or self.memory
         with Feed(self.settings.address) as feed:
             while not self.stopping:
                 match feed.next(POLL_S):
-                    case Picture() as picture if self._analysis.admits(picture.offset_s, self.settings.max_fps):
-                        self._analyse(picture)
-                        self._count_frame(feed.dropped)
+                    case Picture() as picture if self._wants(picture):
+                        with self._faults_contained():
+                            self._analyse(picture)
+                            self._count_frame(feed.dropped)
                     case Offline(error=error):
+                        self._end_tracks(EndReason.CAMERA_OFFLINE)
                         self._go_offline(error)
-            # Before the feed is closed, which can take as long as a dead connection's timeout.
-            self._end_tracks(EndReason.SHUTDOWN)
-            if self._status.state is CameraState.ONLINE:
-                self._announce(Event(EventType.CAMERA_OFFLINE, time.time(), self._id, reason=EndReason.SHUTDOWN))
-            self.finished.set()
+            self._finish()  # before the feed is closed, which can take as long as a dead connection's timeout
+
+    def _wants(self, picture: Picture) -> bool:
+        return time.monotonic() >= self._resume_at_s and self._analysis.admits(picture.offset_s, self.settings.max_fps)
 
     def _analyse(self, picture: Picture) -> None:
+        if self._pipeline is None:
+            self._memory_due_s = picture.offset_s + FIRST_MEMORY_S
+            self._pipeline = Pipeline(self._id, self.settings.setup, self.memory)
         frame = self._pipeline.step(picture)
         view = replace(frame, events=(), paths=())
         self._newest = (picture, view)
@@ -76,6 +108,9 @@ class Camera:
             self._report(replace(self._status, state=CameraState.ONLINE, error=None))
         self._keep(frame, *self._photographer.thumbnails(picture, frame))
         self._outbox.post((Frame, self._id), view)
+        if picture.offset_s >= self._memory_due_s:
+            self._memory_due_s = picture.offset_s + MEMORY_EVERY_S
+            self._send_memory()
 
     def _count_frame(self, dropped: int) -> None:
         now_s = time.monotonic()
@@ -84,18 +119,50 @@ class Camera:
         if self._reporting.admits(now_s, STATUS_RATE):
             self._report(replace(self._status, fps=round(self._meter.rate, 1), frames_dropped=dropped))
 
-    def _go_offline(self, error: str) -> None:
-        # Each failed attempt to reconnect lands here, but only the first is news.
+    def _finish(self) -> None:
+        with self._faults_contained():
+            self._send_memory()
+        self._end_tracks(EndReason.SHUTDOWN)
+        if self._status.state is CameraState.ONLINE:
+            self._announce(Event(EventType.CAMERA_OFFLINE, time.time(), self._id, reason=EndReason.SHUTDOWN))
+        self._pipeline = None  # a successor keeps this object
+        self.finished.set()
+
+    @contextmanager
+    def _faults_contained(self) -> Iterator[None]:
+        """A fault costs this camera its pipeline, and the host's other cameras nothing.
+
+        A broken pipeline cannot be asked to end its tracks, so the store does that when it reads `interrupted`.
+        """
+        try:
+            yield
+        except Exception as fault:
+            now_s = time.monotonic()
+            if self._backoff.is_repeat(now_s):
+                self.memory = None  # it may be the cause
+            else:
+                logger.exception("tracking failed on camera %s", self._id)
+            self._resume_at_s = now_s + self._backoff.pause_s(now_s)
+            self._pipeline, self._newest, self._photographer = None, None, Photographer()
+            self._go_offline(f"tracking failed ({type(fault).__name__}) and is being restarted", EndReason.INTERRUPTED)
+
+    def _go_offline(self, error: str, reason: EndReason | None = None) -> None:
+        # Each failed attempt to come back lands here, but only the first is news.
         if self._status.state is not CameraState.OFFLINE:
-            self._end_tracks(EndReason.CAMERA_OFFLINE)
-            self._announce(Event(EventType.CAMERA_OFFLINE, time.time(), self._id, error=error))
+            self._announce(Event(EventType.CAMERA_OFFLINE, time.time(), self._id, reason=reason, error=error))
         self._meter.reset()
         self._report(replace(self._status, state=CameraState.OFFLINE, error=error, fps=0.0))
 
     def _end_tracks(self, reason: EndReason) -> None:
         self._newest = None
-        if last := self._pipeline.close(reason):
-            self._keep(last)
+        with self._faults_contained():
+            if self._pipeline and self._status.state is CameraState.ONLINE and (last := self._pipeline.close(reason)):
+                self._keep(last)
+
+    def _send_memory(self) -> None:
+        if self._pipeline and (memory := self._pipeline.memory()):
+            self.memory = memory
+            self._outbox.post((SceneMemory, self._id), SceneMemory(self._id, view_of(self.settings.address), memory))
 
     def _keep(self, frame: Frame, *thumbnails: Thumbnail) -> None:
         self._outbox.keep(self._id, (*frame.events, *frame.paths, *thumbnails))

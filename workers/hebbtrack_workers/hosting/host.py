@@ -13,6 +13,7 @@ from hebbtrack_workers.hosting.messages import (
     StopCamera,
     Stored,
     TakeSnapshot,
+    view_of,
 )
 from hebbtrack_workers.hosting.outbox import Outbox
 from hebbtrack_workers.pipeline import warm_up
@@ -55,14 +56,16 @@ class Host:
 
     def _run(self, settings: RunCamera) -> None:
         old = self._cameras.get(settings.camera)
-        if old and not old.stopping and settings.continues(old.settings):
-            old.settings = settings
-            return
-        if old:
+        predecessor = None
+        if old and not old.stopping:
+            if settings.continues(old.settings):
+                old.settings = settings
+                return
             old.stop()
+            predecessor = old if view_of(settings.address) == view_of(old.settings.address) else None
         # A camera's events stay in order across a restart, because the new one waits for the old.
         turn = old.finished if old else self._compiled
-        self._cameras[settings.camera] = Camera(settings, self._outbox, turn)
+        self._cameras[settings.camera] = Camera(settings, self._outbox, turn, predecessor)
 
     def _shut_down(self, cameras: dict[str, Camera]) -> None:
         for camera in cameras.values():
@@ -70,5 +73,5 @@ class Host:
         if self._compiled.is_set():  # otherwise none has begun
             for camera in cameras.values():
                 camera.finished.wait()
-        self._outbox.wait_until_stored()
+        self._outbox.wait_until_empty()
         self.finished.set()

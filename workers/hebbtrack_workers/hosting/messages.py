@@ -1,10 +1,18 @@
 """What the service and a camera host say to each other."""
 
-from dataclasses import dataclass
+import hashlib
+import os
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from hebbtrack_workers.results import Event, Frame, PathPiece
+from hebbtrack_workers.setup import Setup
 from hebbtrack_workers.sources.address import Address
+
+
+def view_of(address: Address) -> str:
+    """Names what an address shows, whoever logs in. It is a digest, as a URL may hold a secret."""
+    return hashlib.sha256(os.fsencode(address.location)).hexdigest()
 
 
 class CameraState(StrEnum):
@@ -22,12 +30,14 @@ class RunCamera:
 
     camera: str
     address: Address
-    classifier: str
+    setup: Setup
     max_fps: float | None = None
+    memory: bytes | None = field(default=None, repr=False)
+    """The data of the camera's last `SceneMemory`."""
 
     def continues(self, old: "RunCamera") -> bool:
-        """Whether the camera can change over without a restart, which costs its tracks and what it has learned."""
-        return (self.address, self.classifier) == (old.address, old.classifier)
+        """Whether the camera can change over without a restart, which ends its tracks."""
+        return (self.address, self.setup) == (old.address, old.setup)
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +111,16 @@ class CameraStatus:
 
 
 @dataclass(frozen=True, slots=True)
+class SceneMemory:
+    """What a camera has learned of its scene, for its next start."""
+
+    camera: str
+    view: str
+    """The `view_of` its address."""
+    data: bytes = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
 class Snapshot:
     """A picture, and what was found in it."""
 
@@ -115,5 +135,6 @@ class SnapshotTaken:
     """None if the camera has no picture."""
 
 
-Report = Ready | Delivery | Frame | CameraStatus | SnapshotTaken
+News = Ready | Frame | CameraStatus | SceneMemory
 """A `Frame` is for live viewers only: it holds no events or paths, and a newer one may take its place."""
+Report = News | Delivery | SnapshotTaken

@@ -8,7 +8,7 @@ from itertools import islice
 from threading import Condition
 
 from hebbtrack_workers.hosting.messages import Delivery, Record, Report
-from hebbtrack_workers.results import Event, EventType, TrackState
+from hebbtrack_workers.results import EndReason, Event, EventType, TrackState
 
 # Half an hour of ten people in view, in some tens of megabytes.
 CAPACITY = 40_000
@@ -37,6 +37,7 @@ class Outbox:
         self._records: deque[Record] = deque()
         self._first_n = 1
         self._send_at = 0.0
+        self._sending = False
         self._newest: dict[Hashable, Report] = {}
         self._gaps: dict[str, Event] = {}
         self._dropped_tracks: set[str | None] = set()
@@ -67,15 +68,19 @@ class Outbox:
             self._changed.notify_all()
 
     def take(self) -> list[Report]:
-        """Wait until there is something to send."""
+        """Wait until there is something to send. Call it again only when that has been sent."""
         with self._changed:
+            self._sending = False
+            self._changed.notify_all()
             while not (reports := self._due()):
                 self._changed.wait(self._send_at - time.monotonic() if self._records else None)
+            self._sending = True
             return reports
 
-    def wait_until_stored(self) -> None:
+    def wait_until_empty(self) -> None:
+        """Until every record is stored, and every other report sent."""
         with self._changed:
-            self._changed.wait_for(lambda: not self._records)
+            self._changed.wait_for(lambda: not (self._records or self._newest or self._sending))
 
     def _due(self) -> list[Report]:
         reports: list[Report] = []
@@ -91,7 +96,8 @@ class Outbox:
             return False
         if not isinstance(record, Event):
             return len(self._records) < self._capacity // 2
-        return len(self._records) < self._capacity or record.state is TrackState.ENDED
+        ends_tracks = record.state is TrackState.ENDED or record.reason is EndReason.INTERRUPTED
+        return len(self._records) < self._capacity or ends_tracks
 
     def _drop(self, camera: str, record: Record) -> None:
         if record.track not in self._dropped_tracks or isinstance(record, Event):

@@ -40,3 +40,22 @@ class RateMeter:
     def rate(self) -> float:
         span_s = self._ticks_s[-1] - self._ticks_s[0] if self._ticks_s else 0
         return (len(self._ticks_s) - 1) / span_s if span_s else 0.0
+
+
+class Backoff:
+    """The pause before a restart. It doubles while failures come soon after restarts, so a crash loop costs little."""
+
+    FIRST_S = 0.25
+    LONGEST_S = 30.0
+
+    def __init__(self) -> None:
+        self._pause_s = self.FIRST_S
+        self._restarted_s = -math.inf
+
+    def is_repeat(self, failed_s: float) -> bool:
+        return failed_s - self._restarted_s <= self.LONGEST_S
+
+    def pause_s(self, failed_s: float) -> float:
+        self._pause_s = min(2 * self._pause_s, self.LONGEST_S) if self.is_repeat(failed_s) else self.FIRST_S
+        self._restarted_s = failed_s + self._pause_s
+        return self._pause_s

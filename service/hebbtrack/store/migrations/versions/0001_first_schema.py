@@ -1,4 +1,4 @@
-"""The event log, tracks, paths, thumbnails and cameras."""
+"""The event log, tracks, identities, paths, thumbnails, cameras and their scenes."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -34,6 +34,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Text, nullable=False, index=True, unique=True),
         sa.Column("camera", sa.Text, nullable=False),
         sa.Column("identity", sa.Text, nullable=False, index=True),
+        sa.Column("visits", sa.Integer, nullable=False, index=True),
         sa.Column("state", sa.Text, nullable=False),
         sa.Column("started_ms", sa.Integer, nullable=False),
         sa.Column("duration_ms", sa.Integer, nullable=False, index=True),
@@ -43,11 +44,12 @@ def upgrade() -> None:
         sa.Index("ix_tracks_camera_start", "camera", "started_ms", "number", "duration_ms"),
         sa.Index("ix_tracks_open", "epoch", sqlite_where=sa.text("epoch IS NOT NULL")),
     )
-    op.create_table(
-        "aliases",
-        sa.Column("id", sa.Text, primary_key=True),
-        sa.Column("track", sa.Integer, nullable=False, index=True),
-    )
+    for name in ("aliases", "identity_aliases"):
+        op.create_table(
+            name,
+            sa.Column("id", sa.Text, primary_key=True),
+            sa.Column("track", sa.Integer, nullable=False, index=True),
+        )
     op.create_table(
         "path_chunks",
         sa.Column("track", sa.Integer, primary_key=True),
@@ -58,6 +60,12 @@ def upgrade() -> None:
         "thumbnails",
         sa.Column("track", sa.Integer, primary_key=True),
         sa.Column("jpeg", sa.LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "scenes",
+        sa.Column("camera", sa.Text, primary_key=True),
+        sa.Column("view", sa.Text, nullable=False),
+        sa.Column("data", sa.LargeBinary, nullable=False),
     )
     op.create_table(
         "cameras",

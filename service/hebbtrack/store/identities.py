@@ -1,0 +1,56 @@
+"""Finding identities. An identity has no row of its own: it is the tracks that have its id."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from hebbtrack.store.tables import identity_aliases, is_open, thumbnails, tracks
+
+
+class StoredIdentity(NamedTuple):
+    id: str
+    first_seen_ms: int
+    last_seen_ms: int
+    present: bool
+    visit_count: int
+    cameras: list[str]
+    pictured_track: str | None
+
+
+def resolve(connection: sa.Connection, identity_id: str) -> str:
+    """The id that an alias stands for. Any other is returned as it is."""
+    followed = sa.select(tracks.c.identity).where(
+        identity_aliases.c.id == identity_id, identity_aliases.c.track == tracks.c.number
+    )
+    return connection.scalar(followed) or identity_id
+
+
+def aliases_of(connection: sa.Connection, identity_id: str) -> list[str]:
+    query = sa.select(identity_aliases.c.id).where(
+        tracks.c.identity == identity_id, identity_aliases.c.track == tracks.c.number
+    )
+    return sorted(connection.scalars(query))
+
+
+def describe(connection: sa.Connection, identity_ids: Sequence[str]) -> list[StoredIdentity]:
+    """In the order given, less those that no track has."""
+    visit = tracks.alias()
+    pictured_track = (
+        sa.select(visit.c.id)
+        .where(visit.c.identity == tracks.c.identity, sa.exists().where(thumbnails.c.track == visit.c.number))
+        .order_by(visit.c.duration_ms.desc())
+        .limit(1)
+    )
+    query = sa.select(
+        tracks.c.identity,
+        sa.func.min(tracks.c.started_ms),
+        sa.func.max(tracks.c.started_ms + tracks.c.duration_ms),
+        sa.func.max(is_open, type_=sa.Boolean),
+        sa.func.count(),
+        sa.func.json_group_array(tracks.c.camera.distinct(), type_=sa.JSON),
+        pictured_track.scalar_subquery(),
+    )
+    rows = connection.execute(query.where(tracks.c.identity.in_(identity_ids)).group_by(tracks.c.identity))
+    found = {row.identity: StoredIdentity(*row) for row in rows}
+    return [found[identity_id] for identity_id in identity_ids if identity_id in found]
