@@ -12,18 +12,21 @@ from hebbtrack_workers.errors import HebbtrackError, SettingError, SourceError
 if TYPE_CHECKING:
     from hebbtrack.classifying import Classifier, make_classifier
     from hebbtrack.tracking import Tracker, track
-    from hebbtrack_workers.results import Box, Event, Frame, Track
+    from hebbtrack_workers.results import Box, Event, EventType, Frame, Track, TrackState, World
 
 __all__ = [
     "Box",
     "Classifier",
     "Event",
+    "EventType",
     "Frame",
     "HebbtrackError",
     "SettingError",
     "SourceError",
     "Track",
+    "TrackState",
     "Tracker",
+    "World",
     "make_classifier",
     "track",
 ]
@@ -32,7 +35,7 @@ __all__ = [
 _HOMES = {
     "hebbtrack.classifying": ("Classifier", "make_classifier"),
     "hebbtrack.tracking": ("Tracker", "track"),
-    "hebbtrack_workers.results": ("Box", "Event", "Frame", "Track"),
+    "hebbtrack_workers.results": ("Box", "Event", "EventType", "Frame", "Track", "TrackState", "World"),
 }
 
 

@@ -2,29 +2,45 @@
 
 import math
 import os
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from hebbtrack.config.setup import setup_from_keywords
 from hebbtrack_workers.classifiers import DEFAULT_CLASSIFIER
 from hebbtrack_workers.colour import from_rgb
 from hebbtrack_workers.errors import SettingError, SourceError
 from hebbtrack_workers.picture import Picture
 from hebbtrack_workers.pipeline import Pipeline
 from hebbtrack_workers.results import EndReason, Frame
+from hebbtrack_workers.setup import DEFAULT_REMEMBER_S
 from hebbtrack_workers.sources.address import Address, parse_address
 from hebbtrack_workers.sources.feed import Feed
 from hebbtrack_workers.sources.opening import open_source
 from hebbtrack_workers.sources.source import MAX_SIDE_PX
 
+GivenCalibration: TypeAlias = str | os.PathLike[str] | Mapping[str, object] | Sequence[Mapping[str, object]]
+"""A file, or what the config file takes inline."""
+
 
 class Tracker:
-    """Tracks the frames of one fixed camera, given in order."""
+    """Tracks the frames of one fixed camera, given in order. The keywords mean what they do in the config file."""
 
-    def __init__(self, *, camera: str = "camera", classifier: str = DEFAULT_CLASSIFIER) -> None:
-        self._pipeline = Pipeline(camera, classifier)
+    def __init__(
+        self,
+        *,
+        camera: str = "camera",
+        classifier: str = DEFAULT_CLASSIFIER,
+        calibration: GivenCalibration | None = None,
+        masks: Iterable[ArrayLike] = (),
+        remember_s: float = DEFAULT_REMEMBER_S,
+    ) -> None:
+        setup = setup_from_keywords(classifier=classifier, calibration=calibration, masks=masks, remember_s=remember_s)
+        self._pipeline = Pipeline(camera, setup)
         self._number = 0
         self._seconds = -math.inf
 
@@ -35,10 +51,10 @@ class Tracker:
             raise SettingError(f"a frame must be uint8 RGB, height x width x 3, not {rgb.dtype} of shape {rgb.shape}")
         if max(rgb.shape) > MAX_SIDE_PX:
             raise SettingError(f"the frame's shape is {rgb.shape}, over the limit of {MAX_SIDE_PX} pixels a side")
-        if not self._seconds < seconds < math.inf:
-            raise SettingError(
-                f"seconds must be finite and rise with each frame, but {seconds} follows {self._seconds}"
-            )
+        if not math.isfinite(seconds):
+            raise SettingError(f"seconds must be finite, not {seconds}")
+        if seconds <= self._seconds:
+            raise SettingError(f"seconds must rise with each frame, but {seconds} follows {self._seconds}")
         self._number += 1
         self._seconds = float(seconds)
         return self._pipeline.step(from_rgb(rgb, self._number, self._seconds, self._seconds))
@@ -52,28 +68,27 @@ def track(
     source: str | os.PathLike[str],
     *,
     classifier: str = DEFAULT_CLASSIFIER,
+    calibration: GivenCalibration | None = None,
+    masks: Iterable[ArrayLike] = (),
+    remember_s: float = DEFAULT_REMEMBER_S,
     warm: bool = False,
     start_time: float = 0.0,
     username: str | None = None,
     password: str | None = None,
-) -> Generator[Frame]:
-    """The frames of a video file, a MOTChallenge folder or a camera URL. Raises `SourceError` if it cannot be read.
+) -> Generator[Frame, None, None]:
+    """The frames of a video file, a MOTChallenge folder or a camera URL.
 
-    A recording is tracked as fast as it goes, with times counted from `start_time`; `warm` reads it once first, to learn
-    the scene. A camera is tracked in real time, and once it has given a picture it is dialled again after any fault.
+    A recording is tracked as fast as it goes, with times counted from `start_time`; `warm` reads it once first, to
+    learn the scene. A camera is tracked in real time, and once it has given a picture it is dialled after any fault.
+
+    A wrong argument raises `SettingError` at once. A source that cannot be read raises `SourceError` as you iterate.
     """
     address = parse_address(os.fspath(source), username, password)
-    pipeline = Pipeline(address.camera_id, classifier)
     if warm and address.is_live:
         raise SettingError(f"{address} has no end, so it cannot be read once first: leave out warm")
-    if address.is_live:
-        yield from _follow(pipeline, address)
-        return
-    if warm:
-        with open_source(address) as pictures:
-            pipeline.study(pictures)
-    with open_source(address, start_time) as pictures:
-        yield from play(pipeline, pictures)
+    setup = setup_from_keywords(classifier=classifier, calibration=calibration, masks=masks, remember_s=remember_s)
+    pipeline = Pipeline(address.camera_id, setup)
+    return _follow(pipeline, address) if address.is_live else _replay(pipeline, address, start_time, warm)
 
 
 def play(pipeline: Pipeline, pictures: Iterable[Picture]) -> Iterator[Frame]:
@@ -92,12 +107,28 @@ def play(pipeline: Pipeline, pictures: Iterable[Picture]) -> Iterator[Frame]:
         raise fault
 
 
-def _follow(pipeline: Pipeline, address: Address) -> Iterator[Frame]:
+def readable(pictures: Iterable[Picture]) -> Iterator[Picture]:
+    """Those before any fault, for a pass other than the one that tracks and will report it."""
+    with suppress(SourceError):
+        yield from pictures
+
+
+def _replay(pipeline: Pipeline, address: Address, start_time: float, warm: bool) -> Generator[Frame, None, None]:
+    if warm:
+        with open_source(address) as pictures:
+            pipeline.study(readable(pictures))
+    with open_source(address, start_time) as pictures:
+        yield from play(pipeline, pictures)
+
+
+def _follow(pipeline: Pipeline, address: Address) -> Generator[Frame, None, None]:
+    has_worked = False
     with Feed(address) as feed:
         while (item := feed.next(None)) is not None:
             if isinstance(item, Picture):
+                has_worked = True
                 yield pipeline.step(item)
-            elif (ending := pipeline.close(EndReason.CAMERA_OFFLINE)) is None:
+            elif not has_worked:
                 raise SourceError(item.error)
-            elif ending.events:
+            elif (ending := pipeline.close(EndReason.CAMERA_OFFLINE)) and ending.events:
                 yield ending

@@ -1,6 +1,9 @@
 """`hebbtrack track`."""
 
+import signal
 import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,8 +13,11 @@ import typer
 from hebbtrack_workers.errors import SettingError
 
 if TYPE_CHECKING:
-    from hebbtrack.config import Settings
-    from hebbtrack.recording.run import Recording
+    from rich.progress import Progress
+
+    from hebbtrack.recording.run import Recording, Run
+
+INTERRUPTED_STATUS = 128 + signal.SIGINT  # as a shell reports it
 
 
 class Ids(StrEnum):
@@ -32,64 +38,71 @@ def track(
     warm: Annotated[bool, typer.Option("--warm", help="Read each source once first, to learn the scene.")] = False,
     ids: Annotated[Ids, typer.Option(case_sensitive=False, help="Which id the rows and the video carry.")] = Ids.TRACK,
     classifier: Annotated[str | None, typer.Option(metavar="NAME", help="hebbian (the default) or none.")] = None,
+    calibration: Annotated[
+        list[Path] | None, _file("A Tsai or OpenCV calibration, or point pairs. Once, or once for each source.")
+    ] = None,
     config: Annotated[Path | None, _file("YAML settings. Its n-th camera applies to the n-th source.")] = None,
     start_time: Annotated[
         str, typer.Option(metavar="TIME", help="Of the first frame: RFC 3339, or Unix seconds.")
     ] = "0",
 ) -> None:
     """Track recordings, as fast as they go."""
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
-
     from hebbtrack.config import load_settings
     from hebbtrack.recording.outputs import plan_outputs
+    from hebbtrack.recording.planning import plan_cameras, plan_recordings
     from hebbtrack.recording.run import Run
     from hebbtrack.schemas import parse_time
     from hebbtrack_workers.pipeline import use_one_thread
 
     use_one_thread()
     started = parse_time(start_time)
-    settings = load_settings(config, classifier=classifier)
-    recordings = _recordings(sources, settings, classifier, live=live, by_identity=ids is Ids.IDENTITY)
-    inputs = [*map(Path, sources), *([config] if config else [])]
-    outputs = plan_outputs(len(sources), inputs, mot=mot, video=video, events=events)
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    cameras = plan_cameras(len(sources), load_settings(config, classifier=classifier), classifier, calibration or ())
+    recordings = plan_recordings(sources, cameras, live=live, by_identity=ids is Ids.IDENTITY)
+    inputs = [*map(Path, sources), *(calibration or ()), *([config] if config else [])]
     try:
-        with Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bars:
-            run = Run(recordings, outputs, bars)
-            if warm:
-                run.study()
-            run.track(started)
-            run.draw()
+        outputs = plan_outputs(len(sources), inputs, mot=mot, video=video, events=events)
+        with _progress_bars() as bars, _ended_by_ctrl_c(run := Run(recordings, outputs, bars)):
+            run.complete(started, warm=warm)
     except OSError as error:
         raise SettingError(f"cannot write {error.filename or 'the results'}: {error.strerror}") from None
-    for recording in recordings:
-        if recording.fault is not None:
-            raise recording.fault
-        count = recording.ledger.track_count
-        print(
-            f"{recording.address}: {count} track{'s' * (count != 1)} in {recording.frame_count} frames", file=sys.stderr
-        )
-    if not (mot or events or video):
+    _report(recordings)
+    if run.interrupted:
+        print("Interrupted: the results are incomplete.", file=sys.stderr)
+        raise typer.Exit(INTERRUPTED_STATUS)
+    if any(recording.fault for recording in recordings):
+        raise typer.Exit(1)
+    if not outputs.files:
         print("Nothing was saved: add --mot, --events or --video.", file=sys.stderr)
 
 
-def _recordings(
-    sources: list[str], settings: "Settings", classifier: str | None, *, live: bool, by_identity: bool
-) -> "list[Recording]":
-    from hebbtrack.config import CameraSettings
-    from hebbtrack.recording.ledger import Ledger, numbering
-    from hebbtrack.recording.run import Recording
-    from hebbtrack_workers.pipeline import Pipeline
-    from hebbtrack_workers.sources.address import parse_address
+def _progress_bars() -> "Progress":
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-    numbers = numbering()
-    recordings = []
-    for source, camera in zip(sources, [*settings.cameras, *[CameraSettings()] * len(sources)], strict=False):
-        address = parse_address(source)
-        if address.is_live:
-            raise SettingError(f"{address} is a camera, not a recording: use `hebbtrack serve`, or `hebbtrack probe`")
-        pipeline = Pipeline(camera.id or address.camera_id, classifier or camera.classifier or settings.classifier)
-        ledger = Ledger(numbers, live=live, by_identity=by_identity)
-        recordings.append(Recording(address, pipeline, ledger, camera.max_fps))
-    return recordings
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    return Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
+
+
+@contextmanager
+def _ended_by_ctrl_c(run: "Run") -> Iterator[None]:
+    """The first Ctrl-C lets the frame finish, so that tracks are ended and files are whole. A second stops at once."""
+
+    def interrupt(*_: object) -> None:
+        run.interrupted = True
+        signal.signal(signal.SIGINT, usual)
+
+    usual = signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+
+
+def _report(recordings: "Sequence[Recording]") -> None:
+    for recording in recordings:
+        count = recording.ledger.track_count
+        found = f"{count} track{'s' * (count != 1)} in {recording.frame_count} frames"
+        if recording.fault is None:
+            print(f"{recording.address}: {found}", file=sys.stderr)
+        else:
+            print(f"hebbtrack: {recording.fault} (before that, {found})", file=sys.stderr)

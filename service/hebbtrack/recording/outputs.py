@@ -1,4 +1,4 @@
-"""Where the results go. All of it is checked before any tracking, so that a slip costs neither time nor data."""
+"""Where the results go. All of it is checked first and nothing is touched, so a slip costs neither time nor data."""
 
 import os
 from collections.abc import Sequence
@@ -17,18 +17,27 @@ class Outputs:
     videos: list[Path]
     events: Path | None
 
+    @property
+    def files(self) -> list[Path]:
+        return [*self.mot, *self.videos, *([self.events] if self.events else [])]
+
+    def make_folders(self) -> None:
+        for path in self.files:
+            path.parent.mkdir(parents=True, exist_ok=True)
+
 
 def plan_outputs(
     source_count: int, inputs: Sequence[Path], *, mot: Path | None, video: Path | None, events: Path | None
 ) -> Outputs:
+    """Raises `SettingError`, or `OSError` for a path that the system refuses."""
     if source_count == 1 and video is not None and video.suffix.lower() not in SUFFIXES:
         raise SettingError(f"--video must end in one of {', '.join(SUFFIXES)}, but it is {video}")
     outputs = Outputs(_files(mot, source_count, ".txt"), _files(video, source_count, ".mp4"), events)
     taken = {_identify(path): "is read by this command" for path in inputs}
-    for path in [*outputs.mot, *outputs.videos, *([events] if events else [])]:
-        _prepare(path)
-        if clash := taken.get(_identify(path)):
-            raise SettingError(f"cannot write {path}: it {clash}")
+    taken |= {_identify(path.parent): "is a folder" for path in outputs.files}
+    for path in outputs.files:
+        if obstacle := taken.get(_identify(path)) or _obstacle(path):
+            raise SettingError(f"cannot write {path}: it {obstacle}")
         taken[_identify(path)] = "is given for two outputs"
     return outputs
 
@@ -48,12 +57,10 @@ def _identify(path: Path) -> object:
     return status.st_dev, status.st_ino
 
 
-def _prepare(path: Path) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if path.is_dir():
-            raise SettingError(f"cannot write {path}: it is a folder")
-        if not os.access(path if path.exists() else path.parent, os.W_OK):
-            raise SettingError(f"cannot write {path}: permission denied")
-    except OSError as error:
-        raise SettingError(f"cannot write {path}: {error.strerror}") from None
+def _obstacle(path: Path) -> str | None:
+    if path.is_dir():
+        return "is a folder"
+    existing = next(place for place in (path, *path.absolute().parents) if place.exists())
+    if existing != path and not existing.is_dir():
+        return f"would be inside {existing}, which is not a folder"
+    return None if os.access(existing, os.W_OK) else "is not writable by this user"

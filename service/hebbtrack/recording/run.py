@@ -4,7 +4,7 @@ import heapq
 import itertools
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from hebbtrack.recording.mot import write_mot
 from hebbtrack.recording.outputs import Outputs
 from hebbtrack.recording.video import write_video
 from hebbtrack.schemas import event_json
-from hebbtrack.tracking import play
+from hebbtrack.tracking import play, readable
 from hebbtrack_workers.errors import SourceError
 from hebbtrack_workers.hosting.pacing import Throttle
 from hebbtrack_workers.picture import Picture
@@ -39,34 +39,46 @@ class Recording:
 
 class Run:
     def __init__(self, recordings: Sequence[Recording], outputs: Outputs, progress: Progress) -> None:
+        self.interrupted = False
+        """Once it is set, the pass under way ends as if its sources had, and no other begins."""
         self._recordings = recordings
         self._outputs = outputs
         self._progress = progress
 
-    def study(self) -> None:
-        for recording in self._recordings:
-            with open_source(recording.address) as source:
-                recording.pipeline.study(self._reread(recording, source, "Learning the scene"))
-
-    def track(self, start_time: float) -> None:
-        """The rows are written even if the user interrupts it."""
-        with ExitStack() as stack:
-            sources = [stack.enter_context(open_source(one.address, start_time)) for one in self._recordings]
-            log = stack.enter_context((self._outputs.events or Path(os.devnull)).open("w", encoding="utf-8"))
-            stack.callback(self._write_rows)
-            seqs = itertools.count(1)
-            for frame in heapq.merge(*map(self._frames, self._recordings, sources), key=lambda frame: frame.time):
-                log.writelines(f"{event_json(event, next(seqs))}\n" for event in frame.events)
-
-    def draw(self) -> None:
+    def complete(self, start_time: float, *, warm: bool) -> None:
+        if warm:
+            self._study()
+        if not self.interrupted:
+            self._track(start_time)
         for recording, path in zip(self._recordings, self._outputs.videos, strict=False):
-            with open_source(recording.address) as source:
-                pictures = self._reread(recording, source, "Drawing")
-                write_video(path, pictures, recording.ledger.rows(), source.info.fps or ASSUMED_FPS)
+            if not self.interrupted:
+                self._draw(recording, path)
 
-    def _write_rows(self) -> None:
+    def _study(self) -> None:
+        with self._sources() as sources:
+            for recording, source in zip(self._recordings, sources, strict=True):
+                recording.pipeline.study(readable(self._read(recording, source, "Learning the scene")))
+
+    def _track(self, start_time: float) -> None:
+        with self._sources(start_time) as sources:
+            self._outputs.make_folders()
+            with (self._outputs.events or Path(os.devnull)).open("w", encoding="utf-8") as log:
+                seqs = itertools.count(1)
+                for frame in heapq.merge(*map(self._frames, self._recordings, sources), key=lambda frame: frame.time):
+                    log.writelines(f"{event_json(event, next(seqs))}\n" for event in frame.events)
         for recording, path in zip(self._recordings, self._outputs.mot, strict=False):
             write_mot(path, recording.ledger.rows())
+
+    def _draw(self, recording: Recording, path: Path) -> None:
+        with open_source(recording.address) as source:
+            pictures = readable(self._read(recording, source, "Drawing"))
+            write_video(path, pictures, recording.ledger.rows(), source.info.fps or ASSUMED_FPS)
+
+    @contextmanager
+    def _sources(self, start_time: float = 0.0) -> Iterator[list[Source]]:
+        """All at once, so that one that cannot be read is found before any time is spent or any file is touched."""
+        with ExitStack() as stack:
+            yield [stack.enter_context(open_source(one.address, start_time)) for one in self._recordings]
 
     def _frames(self, recording: Recording, source: Source) -> Iterator[Frame]:
         try:
@@ -77,16 +89,15 @@ class Run:
         except SourceError as error:
             recording.fault = error
 
-    def _reread(self, recording: Recording, source: Source, activity: str) -> Iterator[Picture]:
-        """A fault on the way is the tracking pass's to report."""
-        with suppress(SourceError):
-            yield from self._read(recording, source, activity)
-
     def _read(self, recording: Recording, source: Source, activity: str) -> Iterator[Picture]:
         task = self._progress.add_task(f"{activity} {recording.address}", total=source.info.frame_count)
         throttle = Throttle()
-        for picture in source:
-            if throttle.admits(picture.offset_s, recording.max_fps):
-                yield picture
-            self._progress.advance(task)
-        self._progress.remove_task(task)
+        try:
+            for picture in source:
+                if throttle.admits(picture.offset_s, recording.max_fps):
+                    yield picture
+                self._progress.advance(task)
+                if self.interrupted:
+                    return
+        finally:
+            self._progress.remove_task(task)
