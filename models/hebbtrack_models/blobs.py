@@ -18,7 +18,7 @@ from hebbtrack_models.windows import NOBODY, span
 BRIDGE = np.ones((3, 1), np.uint8)  # joins a body that a belt of the background's colour cuts in two
 RUN_GAP = 0.04  # heights: a hole in a run that is smaller than the gap between two legs
 SLIM_ASPECT = 0.6
-LEAST_THICKNESS = 0.15  # area over height squared: one person has about 0.22, two above each other about 0.13
+THINNEST_TRUNK, STOUTEST_TRUNK = 0.1, 0.36  # heights: a neck halfway down, or such shoulders, mean two people
 GIANT_THICKNESS = 0.4  # area over height, in expected heights: this is one big thing, whatever the perspective says
 MAX_GROWTH = 2.0  # a blob with more than this times the area of a window holds something else too
 
@@ -31,6 +31,8 @@ class Blob(NamedTuple):
     area: float
     girth: float
     """Its width at head and knee, in heights: about 0.15 for people, even in groups, and 0.7 for a car."""
+    figure: bool
+    """It has the figure of one whole person."""
 
 
 class Labels(NamedTuple):
@@ -96,7 +98,9 @@ def _describe_columns(shown: Singles, origin_x: int, origin_y: int, first: int, 
     for step in range(4):
         knees += _longest_run(shown[top + int((0.62 + 0.08 * step) * height), first:last], RUN_GAP * height) / 4
     x, y = origin_x + (first + last) / 2, origin_y + (top + bottom) / 2
-    return Blob(x, y, float(last - first), float(height), down.sum(), np.sqrt(head * knees) / height)
+    trunk = down[top + height // 5 : top + height * 3 // 5 + 1] / height
+    figure = trunk.min() > THINNEST_TRUNK and trunk.mean() < STOUTEST_TRUNK and last - first < SLIM_ASPECT * height
+    return Blob(x, y, float(last - first), float(height), down.sum(), np.sqrt(head * knees) / height, figure)
 
 
 @kernel
@@ -114,8 +118,7 @@ def _longest_run(row: Singles, gap: float) -> float:
 @kernel
 def is_one_person(blob: Blob, heights: Singles) -> bool:
     expected = height_at(heights, blob.x, blob.y)
-    shaped = blob.width < SLIM_ASPECT * blob.height and blob.area > LEAST_THICKNESS * blob.height**2
-    return bool(shaped and (blob.height < 1.2 * expected or blob.area / blob.height > GIANT_THICKNESS * expected))
+    return bool(blob.figure and (blob.height < 1.2 * expected or blob.area / blob.height > GIANT_THICKNESS * expected))
 
 
 @kernel
@@ -160,24 +163,24 @@ def relate(
                 main = windows[member]
         for member in members:
             window = windows[member]
-            window.alone = len(members) == 1
+            window.alone, window.figure = len(members) == 1, blob.figure
             window.girth = blob.girth if blob.area > 0.3 * window.width * window.height else 0.0
             is_part = window.height < 0.7 * blob.height if person else boxy and not main.upright
             window.part_of = main.slot if is_part and window.slot != main.slot else NOBODY
         fits = person if main.upright else blob.area < MAX_GROWTH * main.width * main.height
         if main.alone and fits:
             main.whole = True
-            claim(foreground, owners, blob, i + 1)
+            claim(foreground, owners, blob.x, blob.y, blob.width, blob.height, i + 1)
             main.left, main.right = blob.x - blob.width / 2, blob.x + blob.width / 2
             main.top, main.bottom = blob.y - blob.height / 2, blob.y + blob.height / 2
 
 
 @kernel
-def claim(foreground: Bytes, owners: Bytes, box: Record, owner: int) -> None:
+def claim(foreground: Bytes, owners: Bytes, x: float, y: float, width: float, height: float, owner: int) -> None:
     """Give `owner` the unowned foreground in a box, and in the pixel around it."""
-    left, right = span(box.x, box.width + 2, owners.shape[1])
-    top, bottom = span(box.y, box.height + 2, owners.shape[0])
-    for y in range(top, bottom):
-        for x in range(left, right):
-            if foreground[y, x] and owners[y, x] == 0:
-                owners[y, x] = owner
+    left, right = span(x, width + 2, owners.shape[1])
+    top, bottom = span(y, height + 2, owners.shape[0])
+    for row in range(top, bottom):
+        for column in range(left, right):
+            if foreground[row, column] and owners[row, column] == 0:
+                owners[row, column] = owner

@@ -2,44 +2,61 @@
 
 import numpy as np
 
-from hebbtrack_models.arrays import Doubles, Records, Singles, kernel
+from hebbtrack_models.arrays import Doubles, Flags, Record, Records, Singles, kernel
 from hebbtrack_models.windows import NOBODY
 
 APPEARANCE_WEIGHT = 3.0  # 1 / sigma_a^2
 LOCATION_WEIGHT = 1.0  # 1 / sigma_l^2, with the distance in the prediction's standard deviations
 SIZE_SPREAD = 0.25  # of the logarithm of the height
-MAX_DISTANCE = 5.0  # standard deviations
-MAX_SPREAD = 0.5  # heights: however long a track was hidden, a frame's evidence does not reach further
+MAX_DISTANCE = 5.0
+MAX_SPREAD = 0.5  # of its size: however long a track was hidden, one frame's evidence does not reach further
+OWN_DISTANCE = 1.0  # at most, to the window that a track proposed: the fit has already weighed how far that is
+
+MISS_COST = BIRTH_COST = 3.5
+ORPHAN_COST = 7.0  # for a fitted window that goes to no track; it starts none either
+TENTATIVE_COST = 0.5  # a newcomer is likelier to be a known track's than a tentative one's
 
 
 @kernel
 def label_vector(evidence: Singles) -> Doubles:
     """z_a: the probability of each label and, last, of a stranger, from the log-likelihood ratios of the labels."""
     odds = np.ones(len(evidence) + 1)
-    odds[:-1] = np.exp(evidence)
-    result: Doubles = odds / odds.sum()
-    return result
+    total = 1.0
+    for label, value in enumerate(evidence):
+        odds[label] = np.exp(value)
+        total += odds[label]
+    odds /= total
+    return odds
 
 
 @kernel
-def costs(priors: Records, windows: Records, evidence: Singles) -> Doubles:
-    """c = |x_a - z_a| / sigma_a^2 + |x_l - z_l| / sigma_l^2, as tracks x windows. `evidence` is windows x tracks.
+def distance(prior: Record, window: Record) -> float:
+    """|x_l - z_l|, where a location is a box's centre and size."""
+    across = (window.x - prior.x) / min(prior.spread_x, MAX_SPREAD * max(prior.height, prior.width))
+    down = (window.y - prior.y) / min(prior.spread_y, MAX_SPREAD * prior.height / (2 if prior.upright else 1))
+    size = np.log(window.height / prior.height) / SIZE_SPREAD
+    return float(np.sqrt(across**2 + down**2 + size**2))
 
-    x_a is the track's one-hot label, and a location is a box's centre and size. A track always reaches the window that it
-    proposed; other pairs that lie too far apart cost infinity.
+
+@kernel
+def arcs(priors: Records, confirmed: Flags, windows: Records, evidence: Singles) -> tuple[Doubles, Doubles, Doubles]:
+    """The costs of the flow: of each pair (tracks x windows), of each miss and of each birth.
+
+    A pair costs |x_a - z_a| / sigma_a^2 + |x_l - z_l| / sigma_l^2, where x_a is the track's one-hot label, or infinity if
+    it is out of reach. `evidence` is windows x tracks.
     """
-    result = np.full((len(priors), len(windows)), np.inf)
+    costs = np.full((len(priors), len(windows)), np.inf)
+    births = np.empty(len(windows))
     for j, window in enumerate(windows):
-        labels = label_vector(evidence[j])
-        length = (labels**2).sum()
+        births[j] = BIRTH_COST if window.slot == NOBODY else ORPHAN_COST
+        labels, squared = label_vector(evidence[j]), 0.0
+        for share in labels:
+            squared += share * share
         for i, prior in enumerate(priors):
-            across = (window.x - prior.x) / min(prior.spread_x, MAX_SPREAD * max(prior.height, prior.width))
-            down = (window.y - prior.y) / min(prior.spread_y, MAX_SPREAD * prior.height / (2 if prior.upright else 1))
-            size = np.log(window.height / prior.height) / SIZE_SPREAD
-            distance = np.sqrt(across**2 + down**2 + size**2)
-            if window.slot != NOBODY and window.slot == prior.slot:
-                distance = min(distance, 1.0)
-            if distance < MAX_DISTANCE:
-                unlike = np.sqrt(max(length - 2 * labels[i] + 1, 0.0))
-                result[i, j] = APPEARANCE_WEIGHT * unlike + LOCATION_WEIGHT * distance
-    return result
+            apart = distance(prior, window)
+            if window.slot == prior.slot:
+                apart = min(apart, OWN_DISTANCE)
+            if apart < MAX_DISTANCE and (confirmed[i] or window.slot == NOBODY):
+                unlike = np.sqrt(max(squared - 2 * labels[i] + 1, 0.0))
+                costs[i, j] = APPEARANCE_WEIGHT * unlike + LOCATION_WEIGHT * apart + TENTATIVE_COST * (not confirmed[i])
+    return costs, np.full(len(priors), MISS_COST), births

@@ -1,56 +1,27 @@
-"""Explain the foreground by the tracks: each looks near its prediction for the most foreground of its own colours.
-
-A template is 4 x ROWS x COLUMNS: the mean Y', Cb and Cr of each cell of the target's box, and how often the target
-fills that cell.
-"""
+"""Explain the foreground by the tracks: each looks near its prediction for the most foreground of its own colours."""
 
 import numpy as np
 
 from hebbtrack_models.arrays import Bytes, Integers, Record, Records, Singles, kernel
-from hebbtrack_models.windows import shared_area, span
+from hebbtrack_models.templates import (
+    ANY_COLOUR,
+    COLUMNS,
+    FILL,
+    ROWS,
+    WIDENING,
+    claim,
+    colour_sharpness,
+    likeness,
+    precedence,
+)
+from hebbtrack_models.windows import shared_area
 
-ROWS, COLUMNS = 24, 12
-FILL = 3
-WIDENING = 1.2  # the template is wider than the box, for arms and strides
 MAX_REACH_CELLS = 14
 REACH_SPREADS = 3.0
-
-CHROMA_WEIGHT = 2.5
-COLOUR_TOLERANCE = 0.22  # of the scene's contrast: the distance at which two colours are half alike
-ANY_COLOUR = 0.25  # what foreground of a wrong colour is worth, since people turn round
 EMPTY_PENALTY = 0.35  # what it costs to expect the target where the background shows
-BEHIND_CLAIM = 0.6  # how much the claim of a target further back counts
 EVIDENCE = 25.0  # the log-likelihood of a whole target, against which the motion prior is weighed
 
 _SHOWN, _CLAIMED, _EXCUSED = 3, 4, 5
-
-
-@kernel
-def likeness(dy: float, du: float, dv: float, sharpness: float) -> float:
-    """1 / (1 + (distance / tolerance)^2), where `sharpness` is 1 / tolerance^2."""
-    f = np.float32
-    return f(1) / (f(1) + f(sharpness) * (dy * dy + f(CHROMA_WEIGHT**2) * (du * du + dv * dv)))
-
-
-@kernel
-def _claim(template: Singles, window: Record, x: float, y: float, colour: Singles, sharpness: float) -> float:
-    """How well `window` explains a foreground pixel of `colour` at (x, y)."""
-    column = ((x - window.x) / (WIDENING * window.width) + 0.5) * COLUMNS
-    row = ((y - window.y) / window.height + 0.5) * ROWS
-    if not (0 <= column < COLUMNS and 0 <= row < ROWS):
-        return 0.0
-    r, c = int(row), int(column)
-    alike = likeness(
-        colour[0] - template[0, r, c], colour[1] - template[1, r, c], colour[2] - template[2, r, c], sharpness
-    )
-    return float(min(1.5 * template[FILL, r, c], 1.0) * (ANY_COLOUR + (1 - ANY_COLOUR) * alike))
-
-
-@kernel
-def _precedence(window: Record, other: Record) -> float:
-    """The weight of `other`'s claims against `window`'s: whoever's feet are lower in the picture is in front."""
-    lead = (other.y + other.height / 2 - window.y - window.height / 2) / (0.06 * window.height)
-    return float(BEHIND_CLAIM + (1 - BEHIND_CLAIM) * min(max(0.5 + lead / 2, 0.0), 1.0))
 
 
 @kernel
@@ -81,8 +52,8 @@ def _survey(
             grid[_SHOWN, row, column] = grid[_EXCUSED, row, column] = shown
             if shown > 0:
                 for rival in rivals:
-                    claim = _precedence(window, rival) * _claim(templates[rival.slot], rival, x, y, colour, sharpness)
-                    grid[_CLAIMED, row, column] = max(grid[_CLAIMED, row, column], claim)
+                    theirs = precedence(window, rival) * claim(templates[rival.slot], rival, x, y, colour, sharpness)
+                    grid[_CLAIMED, row, column] = max(grid[_CLAIMED, row, column], theirs)
     return grid
 
 
@@ -187,9 +158,9 @@ def _near(windows: Records, index: int, placed: Integers, margin: float) -> Reco
 
 
 @kernel
-def fit(planes: Bytes, foreground: Bytes, templates: Singles, priors: Records, contrast: float) -> Records:
+def fit(planes: Bytes, foreground: Bytes, templates: Singles, priors: Records, brightness: float) -> Records:
     """One window for each of the `priors`: placed front to back, then, where they touch, again with all others known."""
-    sharpness = 1 / (COLOUR_TOLERANCE * contrast) ** 2
+    sharpness = colour_sharpness(brightness)
     windows = priors.copy()
     rank = np.empty(len(priors))
     for i, prior in enumerate(priors):
@@ -203,47 +174,3 @@ def fit(planes: Bytes, foreground: Bytes, templates: Singles, priors: Records, c
         if len(rivals):
             _fit_one(planes, foreground, templates, priors[i], windows[i], rivals, REACH_SPREADS / 2, sharpness)
     return windows
-
-
-@kernel
-def share_out(planes: Bytes, foreground: Bytes, templates: Singles, windows: Records, contrast: float) -> Bytes:
-    """Give each foreground pixel under the windows to the one that explains it best: its index plus 1, else 0."""
-    sharpness = 1 / (COLOUR_TOLERANCE * contrast) ** 2
-    owners = np.zeros(foreground.shape, np.uint8)
-    colour = np.empty(3, np.float32)
-    for i, window in enumerate(windows):
-        left, right = span(window.x, WIDENING * window.width, owners.shape[1])
-        top, bottom = span(window.y, 1.06 * window.height, owners.shape[0])
-        for y in range(top, bottom):
-            for x in range(left, right):
-                if foreground[y, x] == 0:
-                    continue
-                if owners[y, x]:
-                    other = windows[owners[y, x] - 1]
-                    for plane in range(3):
-                        colour[plane] = planes[plane, y, x]
-                    mine = _claim(templates[window.slot], window, x + 0.5, y + 0.5, colour, sharpness)
-                    theirs = _claim(templates[other.slot], other, x + 0.5, y + 0.5, colour, sharpness)
-                    if mine * _precedence(other, window) <= theirs * _precedence(window, other):
-                        continue
-                owners[y, x] = i + 1
-    return owners
-
-
-@kernel
-def imprint(
-    planes: Bytes, foreground: Bytes, owners: Bytes, template: Singles, box: Record, owner: int, rate: float
-) -> None:
-    """Move `template` towards what `box` shows, except in the cells that belong to another than `owner`."""
-    for row in range(ROWS):
-        y = box.y + ((row + 0.5) / ROWS - 0.5) * box.height
-        for column in range(COLUMNS):
-            x = box.x + ((column + 0.5) / COLUMNS - 0.5) * WIDENING * box.width
-            inside = 0 <= x < owners.shape[1] and 0 <= y < owners.shape[0]
-            if not inside or owners[int(y), int(x)] not in (0, owner):
-                continue
-            shown = foreground[int(y), int(x)] / 255
-            template[FILL, row, column] += rate * (shown - template[FILL, row, column])
-            share = rate * shown / (template[FILL, row, column] + 1e-6)
-            for plane in range(3):
-                template[plane, row, column] += share * (planes[plane, int(y), int(x)] - template[plane, row, column])

@@ -14,7 +14,7 @@ SHADOW_DEPTH = 0.22  # even a hard shadow leaves this share of the light
 EVEN_LIGHT = 0.12  # how much the share may vary between neighbours
 TINT_LEVELS = 6.0
 # The share of a window that must be more than lit or shaded background.
-UPRIGHT_SUBSTANCE, OTHER_SUBSTANCE = 0.12, 0.45
+UPRIGHT_SUBSTANCE, OTHER_SUBSTANCE = 0.12, 0.25
 
 
 @kernel

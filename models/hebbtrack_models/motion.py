@@ -44,20 +44,26 @@ SIZE_MEMORY_S = 1.5
 FREE_SIZE_MEMORY_S = 0.15  # without a perspective, only the outline tells that a target comes nearer
 CLEAR_OVERLAP = 0.05
 LIKELY_SHARE = 0.15
-CROWDED_HEED = 0.4
 PERSPECTIVE_PULL = 0.2
 HIDING_COVER = 0.4
 HIDING_NOISE = 0.08
 
 
 @kernel
-def start(target: Record, window: Record) -> None:
-    target.x, target.y, target.width, target.height = window.x, window.y, window.width, window.height
-    target.upright, target.support = window.upright, window.support
-    for axis in range(2):
-        target.covariance[axis, 0] = (NEWCOMER_NOISE * window.height) ** 2
-        target.covariance[axis, 2] = (FIRST_SPEED[axis] if window.upright else OTHER_FIRST_SPEED) ** 2
-        target.covariance[axis, 2] *= window.height**2
+def append(targets: Records, windows: Records, slots: Integers) -> Records:
+    """`targets`, and a tentative one at each window."""
+    result = np.zeros(len(targets) + len(windows), TARGET)
+    for i, target in enumerate(targets):
+        result[i] = target
+    for i, window in enumerate(windows):
+        target = result[len(targets) + i]
+        target.x, target.y, target.width, target.height = window.x, window.y, window.width, window.height
+        target.slot, target.upright, target.support = slots[i], window.upright, window.support
+        for axis in range(2):
+            speed = FIRST_SPEED[axis] if window.upright else OTHER_FIRST_SPEED
+            target.covariance[axis, 0] = (NEWCOMER_NOISE * window.height) ** 2
+            target.covariance[axis, 2] = (speed * window.height) ** 2
+    return result
 
 
 @kernel
@@ -130,18 +136,21 @@ def _size_person(
 ) -> tuple[float, float]:
     """Learn a person's size from an outline that shows all of them. Returns where that puts the centre."""
     x, y = window.x, window.y
-    expected = _expected_height(heights, target)
-    height, width = window.bottom - window.top, window.right - window.left
-    in_frame = window.top > 0 and window.bottom < rows
+    # What other targets hide may be this one's too.
+    top = min(max(y - target.height / 2, window.highest), window.top)
+    bottom = max(min(y + target.height / 2, window.lowest), window.bottom)
+    height, width = bottom - top, window.right - window.left
+    expected, fitting = _expected_height(heights, target), height_at(heights, x, (top + bottom) / 2)
+    in_frame = top > 0 and bottom < rows
     clear = window.overlap < CLEAR_OVERLAP
-    likely = abs(height / target.height - 1) < LIKELY_SHARE or abs(height - expected) < LIKELY_SHARE * expected
+    likely = abs(height / target.height - 1) < LIKELY_SHARE
     taller = window.whole and height > target.height
-    if taller or (in_frame and (likely or (clear and expected == 0))):
-        heed = elapsed_s * (1.0 if clear else CROWDED_HEED * window.support)
+    if taller or (in_frame and (likely or abs(height - fitting) < LIKELY_SHARE * fitting or (clear and expected == 0))):
+        heed = elapsed_s * (1.0 if clear else window.support)
         memory_s = min(target.sized_s + 0.1, SIZE_MEMORY_S if likely and expected else 2 * FREE_SIZE_MEMORY_S)
         target.sized_s += heed
         target.height += heed / (memory_s + heed) * (height - target.height)
-        y += (0.5 if clear else 0.2) * ((window.top + window.bottom) / 2 - y)
+        y += 0.5 * ((top + bottom) / 2 - y)
         if clear and window.left > 0 and window.right < columns and width < 0.6 * height:
             x += 0.5 * (window.centroid_x - x)
     if expected > 0 and not taller:

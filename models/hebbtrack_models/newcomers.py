@@ -18,6 +18,7 @@ LEAST_BLOB_FILL = 0.3
 LEAST_BESIDE = 0.4  # of a touching window's area: anything smaller is its limb, its bag or its shadow
 
 CORE_ASPECT = 0.22  # the part of a person's box that is nearly always filled
+CLAIM_ASPECT = 0.27
 LEAST_FILL = 0.45
 FILL_COST = 0.3  # charged for each pixel of a core, so that the window which explains the most wins
 FLANK_COST = 0.15
@@ -56,7 +57,7 @@ def explain(
 def _heights_for(blob: Blob, heights: Singles) -> Singles:
     """The perspective to tile `blob` by: 0 everywhere if it is one body of its own size."""
     expected = height_at(heights, blob.x, blob.y)
-    if blob.width < SLIM_ASPECT * blob.height and blob.area / blob.height > GIANT_THICKNESS * expected:
+    if blob.figure and blob.area / blob.height > GIANT_THICKNESS * expected:
         return np.zeros((1, 1), np.float32)
     return heights if expected else np.full((1, 1), blob.height, np.float32)
 
@@ -73,7 +74,8 @@ def _stands_alone(blob: Blob, windows: Records) -> bool:
 def _enter(foreground: Bytes, owners: Bytes, windows: Records, count: int, upright: bool) -> int:
     window = windows[count]
     window.upright, window.slot, window.part_of, window.support = upright, NOBODY, NOBODY, 1.0
-    claim(foreground, owners, window, count + 1)
+    width = min(window.width, CLAIM_ASPECT * window.height) if upright else window.width
+    claim(foreground, owners, window.x, window.y, width, window.height, count + 1)
     return count + 1
 
 

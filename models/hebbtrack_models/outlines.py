@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hebbtrack_models.arrays import Bytes, Doubles, Records, kernel
+from hebbtrack_models.arrays import Bytes, Doubles, Record, Records, kernel
 from hebbtrack_models.windows import span
 
 PATCH_ROWS, PATCH_COLUMNS = 64, 32
@@ -30,6 +30,24 @@ def extent(profile: Doubles, least_share: float, gap: int) -> tuple[int, int]:
 
 
 @kernel
+def _reach(down: Doubles, least: float, window: Record, origin: int) -> tuple[int, int]:
+    """The rows that hold more than `least`. Gaps are forgiven well inside the window, but hardly beyond."""
+    core = (0.45 if window.upright else 0.3) * window.height
+    first, last = span(window.y - origin, 2 * core, len(down))
+    filled = np.nonzero(down[first:last] > least)[0] + first
+    if len(filled) == 0:
+        return first, first
+    first, last, gap = filled[0], filled[-1], 2 + int(0.02 * window.height)
+    for i in range(last, len(down)):
+        if down[i] > least and i - last <= gap:
+            last = i
+    for i in range(first, -1, -1):
+        if down[i] > least and first - i <= gap:
+            first = i
+    return first, last + 1
+
+
+@kernel
 def measure(foreground: Bytes, owners: Bytes, windows: Records) -> None:
     """Fill in each window's outline, from its own pixels and the unowned ones around it."""
     for i, window in enumerate(windows):
@@ -42,21 +60,23 @@ def measure(foreground: Bytes, owners: Bytes, windows: Records) -> None:
             inner_left, inner_right = min(inner_left, int(window.left)), max(inner_right, int(window.right))
         if left == right or top == bottom:
             window.left = window.right = window.centroid_x = window.x
-            window.top = window.bottom = window.y
+            window.top = window.bottom = window.highest = window.lowest = window.y
             continue
-        across, down = np.zeros(right - left), np.zeros(bottom - top)
+        across, down, anyone = np.zeros(right - left), np.zeros(bottom - top), np.zeros(bottom - top)
         for y in range(top, bottom):
             for x in range(left, right):
-                if owners[y, x] == 0 or owners[y, x] == i + 1:
-                    across[x - left] += foreground[y, x]
-                    if inner_left <= x < inner_right:
-                        down[y - top] += foreground[y, x]
-        first, last = extent(down, LEAST_ROW, int(0.25 * window.height))
+                mine = foreground[y, x] * (owners[y, x] == 0 or owners[y, x] == i + 1)
+                across[x - left] += mine
+                if inner_left <= x < inner_right:
+                    down[y - top] += mine
+                    anyone[y - top] += foreground[y, x]
+        least = LEAST_ROW * down.max()
+        first, last = _reach(down, least, window, top)
         window.top, window.bottom = top + first, top + last
-        if window.upright:
-            first, last = extent(across, LEAST_COLUMN, int(0.1 * window.width))
-        else:
-            first, last = extent(across, LEAST_BOXY_COLUMN, int(0.25 * window.width))
+        first, last = _reach(anyone, least, window, top)
+        window.highest, window.lowest = top + first, top + last
+        least_share = LEAST_COLUMN if window.upright else LEAST_BOXY_COLUMN
+        first, last = extent(across, least_share, int(0.1 * window.width))
         window.left, window.right = left + first, left + last
         moment, mass = 0.0, 1e-6
         for x in range(first, last):

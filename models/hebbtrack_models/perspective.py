@@ -9,7 +9,7 @@ LEAST_CELLS = 3
 CELL_MEMORY = 20  # sightings; so a place where people queue counts little more than one that they pass
 OUTLIER_SHARE = 0.12  # adults differ in height by less; children, pairs and half-hidden people by more
 LEAST_HEIGHT_PX = 6.0
-SLIMMEST, STOUTEST = 0.18, 0.58  # width over height, of a person
+FIRST_SLOPES = (0.0, 0.25, 0.6, 1.2, 1.9)  # from a view straight down to one at eye level
 # How firmly the fit keeps to an upright camera with the horizon above the picture, in squared heights.
 ROLL_STIFFNESS, TILT_STIFFNESS = 30.0, 0.02
 
@@ -41,7 +41,7 @@ class Perspective:
         people, others = self.kinds.tolist()
         return float(BOXY_AMONG_VEHICLES + (BOXY_AMONG_PEOPLE - BOXY_AMONG_VEHICLES) * people / (people + others))
 
-    def observe(self, left: float, top: float, right: float, bottom: float, girth: float) -> None:
+    def observe(self, left: float, top: float, right: float, bottom: float, girth: float, figure: bool) -> None:
         """Take note of the outline of a target that is alone."""
         rows, columns = self.heights.shape
         if not (0 < top < bottom < rows and 0 < left < right < columns):
@@ -50,7 +50,7 @@ class Perspective:
         self.kinds *= 1 - 1 / KIND_MEMORY
         self.kinds[int(boxy)] += 1
         x, y, height = (left + right) / 2, (top + bottom) / 2, bottom - top
-        if not boxy and SLIMMEST * height < right - left < STOUTEST * height:
+        if figure and not boxy:
             cell = self.cells[int(y / rows * GRID_ROWS) * GRID_COLUMNS + int(x / columns * GRID_COLUMNS)]
             cell[0] = min(cell[0] + 1, CELL_MEMORY)
             cell[1:] += (np.array([x, y, height]) - cell[1:]) / cell[0]
@@ -71,11 +71,12 @@ def fit_plane(cells: Doubles, rows: int) -> Doubles:
     design = np.stack([np.ones_like(xs), xs - middle_x, ys - middle_y], axis=1)
     guess = np.array([typical, 0.0, typical / rows])
     stiffness = np.diag([0.0, ROLL_STIFFNESS, TILT_STIFFNESS]) * typical**2
-    plane, scale = guess, 5 * OUTLIER_SHARE
-    for _ in range(7):
-        errors = (heights - design @ plane) / (scale * heights)
-        weighted = design.T * (np.sqrt(counts) / (1 + errors**2) ** 2)
-        plane = np.linalg.solve(weighted @ design + stiffness, weighted @ heights + stiffness @ guess)
-        scale = max(scale / 1.4, OUTLIER_SHARE)
-    base, across, down = plane[0], plane[1], max(plane[2], 0.0)
+    planes = np.array([[np.median(heights - slope * design[:, 2]), 0.0, slope] for slope in FIRST_SLOPES])
+    for scale in OUTLIER_SHARE * np.array([2, 1.5, 1, 1, 1]):
+        likeness = 1 / (1 + ((heights - planes @ design.T) / (scale * heights)) ** 2)
+        weighted = design.T * (counts**0.75 * likeness**2)[:, None]
+        targets = weighted @ heights + stiffness @ guess
+        planes = np.linalg.solve(weighted @ design + stiffness, targets[..., None])[..., 0]
+    base, across, down = planes[np.argmax(likeness @ counts**0.75)]
+    down = max(down, 0.0)
     return np.array([base - across * middle_x - down * middle_y, across, down])

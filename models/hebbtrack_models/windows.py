@@ -25,6 +25,7 @@ WINDOW = np.dtype(
         ("overlap", "f8"),  # the largest share of its area that another window has too
         ("alone", "?"),  # no other track's window lies in its blob
         ("whole", "?"),  # and the blob is one body, all its own
+        ("figure", "?"),  # its blob has the figure of one person
         ("part_of", "i8"),  # the slot of a larger window in the same body, or NOBODY
         ("girth", "f8"),  # of its blob; 0 if that is only a scrap of it
         ("liveness", "f8"),  # near 0 for a ghost, a shadow or a pool of light
@@ -32,6 +33,8 @@ WINDOW = np.dtype(
         ("top", "f8"),
         ("right", "f8"),
         ("bottom", "f8"),
+        ("highest", "f8"),  # how far the foreground of any owner reaches above and below that
+        ("lowest", "f8"),
         ("centroid_x", "f8"),
     ],
     align=True,

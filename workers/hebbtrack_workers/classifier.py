@@ -1,45 +1,41 @@
 """The classifier worker: scores each patch for each track, and learns the patches that the associator labels."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
+from hebbtrack_models import evidence
+from hebbtrack_models.arrays import Singles
 from hebbtrack_models.learners.interface import Learner
 from hebbtrack_workers.messages import Lesson, Moment, Opinions, Predictions, Sightings
 
-# A score is judged by its distance from 1, against the distances that this camera's own and rival patches have.
-FIRST_OWN, FIRST_RIVAL = 0.06, 0.4
-NEUTRAL_SHARE = 0.55  # of the way from own to rival; past the middle, since a look drifts while its owner is hidden
-EVIDENCE_SPAN = 6.0  # from a typical rival to a typical own patch
-MAX_EVIDENCE = 4.0
 SCALE_MEMORY_S = 20.0
 
 
 class Classifier:
     def __init__(self, learner: Learner) -> None:
-        self.learner = learner
-        self._own, self._rival = math.log(FIRST_OWN), math.log(FIRST_RIVAL)
+        self._learner = learner
+        self._scale = evidence.first_scale()
 
     def judge(self, sightings: Sightings, predictions: Predictions) -> Opinions:
-        self._codes = self.learner.encode(sightings.patches, sightings.masks)
-        self._distances = np.log(np.maximum(1 - self.learner.scores(self._codes, predictions.labels), 1e-3))
+        codes = self._learner.encode(sightings.patches, sightings.masks)
         self._labels = predictions.labels
-        span = max(self._rival - self._own, 1.0)
-        evidence = (self._own + NEUTRAL_SHARE * span - self._distances) * np.float32(EVIDENCE_SPAN / span)
-        return Opinions(np.nan_to_num(np.clip(evidence, -MAX_EVIDENCE, MAX_EVIDENCE)))
+        self._scores = self._learner.scores(codes, predictions.labels)
+        return Opinions(codes, evidence.weigh(self._scores, self._scale))
 
-    def learn(self, moment: Moment, lesson: Lesson) -> None:
-        rows = np.flatnonzero(lesson.trusted)
-        labels = [lesson.labels[row] for row in rows]
-        self.learner.learn(self._codes[lesson.windows[rows]], labels)
-        rate = moment.elapsed_s / SCALE_MEMORY_S
-        for window, label in zip(lesson.windows[rows], labels, strict=True):
-            for other, distance in zip(self._labels, self._distances[window].tolist(), strict=True):
-                if math.isnan(distance):
-                    continue
-                if other == label:
-                    self._own += rate * (distance - self._own)
-                else:
-                    self._rival += rate / len(self._labels) * (distance - self._rival)
-        for label in lesson.forgotten:
-            self.learner.forget(label)
+    def recall(self, codes: Singles, labels: Sequence[int]) -> Singles:
+        """The evidence for any labels that are still known, as codes x labels."""
+        return evidence.weigh(self._learner.scores(codes, labels), self._scale)
+
+    def learn(self, moment: Moment, opinions: Opinions, lesson: Lesson) -> None:
+        if not lesson.labelled:
+            return
+        windows = np.fromiter(lesson.labelled.values(), np.int64)
+        self._learner.learn(opinions.codes[windows], list(lesson.labelled))
+        own = np.equal.outer(list(lesson.labelled), self._labels)
+        evidence.calibrate(self._scale, self._scores[windows], own, 1 - math.exp(-moment.elapsed_s / SCALE_MEMORY_S))
+
+    def forget(self, labels: Sequence[int]) -> None:
+        for label in labels:
+            self._learner.forget(label)

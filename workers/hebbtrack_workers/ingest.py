@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from hebbtrack_models import blobs, fitting, liveness, newcomers, outlines
+from hebbtrack_models import blobs, fitting, liveness, newcomers, outlines, templates
 from hebbtrack_models.arrays import Bytes, Records, Singles
 from hebbtrack_models.windows import WINDOW, cover, detect_occlusion
 from hebbtrack_workers.messages import Lesson, Moment, Predictions, Sightings
@@ -13,7 +13,7 @@ from hebbtrack_workers.setup import Setup
 MAX_TARGETS = 250  # a pixel's owner is one byte
 LEAST_SUPPORT = 0.2
 HOLD_MARGIN = 1.15
-TEMPLATE_MEMORY_S = 1.0
+SAMPLE_S = 0.1
 REFIT_S = 0.5
 
 
@@ -25,9 +25,9 @@ class Ingest:
         self._watched = np.full(scene.shape, 255, np.uint8) if setup.masks else None
         for mask in setup.masks:
             cv2.fillPoly(self._watched, [np.rint(np.array(mask) * scene.shape[::-1] - 0.5).astype(np.int32)], (0,))
-        self._templates = np.zeros((MAX_TARGETS, 4, fitting.ROWS, fitting.COLUMNS), np.float32)
+        self._templates = np.zeros((MAX_TARGETS, 4, templates.ROWS, templates.COLUMNS), np.float32)
         self._template_s = np.zeros(MAX_TARGETS)
-        self._refit_in_s = 0.0
+        self._refit_in_s = self._sample_in_s = 0.0
 
     @property
     def heights(self) -> Singles:
@@ -45,7 +45,7 @@ class Ingest:
         fitted = fitting.fit(planes, foreground, self._templates, priors, brightness)
         shown = fitted["support"] >= LEAST_SUPPORT
         windows = fitted[shown]
-        owners = fitting.share_out(planes, foreground, self._templates, windows, brightness)
+        owners = templates.share_out(planes, foreground, self._templates, windows, brightness)
         if not scene.unsettled:
             labels = blobs.label(foreground, self._nobody)
             blobs.relate(foreground, owners, self._nobody, labels, windows, self.heights, boxy_girth)
@@ -53,7 +53,7 @@ class Ingest:
         detect_occlusion(windows)
         outlines.measure(foreground, owners, windows)
         liveness.assess(planes, scene.background.colour, foreground, owners, windows, brightness)
-        self._seen = planes, foreground, owners, windows
+        self._seen = planes, foreground, owners
         patches, masks = outlines.cut_patches(planes, foreground, owners, windows)
         return Sightings(windows, patches, masks, fitted[~shown], self.heights, boxy_girth)
 
@@ -63,23 +63,19 @@ class Ingest:
         labels, boxy_girth = blobs.label(foreground, owners), self.scene.perspective.boxy_girth
         return windows[: newcomers.explain(foreground, owners, labels, self.heights, boxy_girth, windows, len(known))]
 
-    def learn(self, moment: Moment, lesson: Lesson) -> None:
-        planes, foreground, owners, windows = self._seen
+    def learn(self, moment: Moment, sightings: Sightings, lesson: Lesson) -> None:
+        windows, perspective = sightings.windows, self.scene.perspective
+        templates.learn(
+            *self._seen, self._templates, self._template_s, lesson.targets, windows, lesson.matched, moment.elapsed_s
+        )
         self._refit_in_s -= moment.elapsed_s
-        for target, index, walking in zip(lesson.targets, lesson.windows, lesson.walking, strict=True):
-            if index < 0:
-                continue
-            window, slot = windows[index], target["slot"]
-            if not target["confirmed"]:
-                self._template_s[slot] = 0
-            weight = moment.elapsed_s * window["support"] ** 2 * (1 - window["overlap"]) ** 3
-            self._template_s[slot] = min(
-                self._template_s[slot] + weight, TEMPLATE_MEMORY_S if target["upright"] else 0.3
-            )
-            rate = min(weight / (self._template_s[slot] + 1e-9), 1.0)
-            fitting.imprint(planes, foreground, owners, self._templates[slot], target, index + 1, rate)
-            if walking and window["alone"] and window["girth"]:
-                self.scene.perspective.observe(*window[["left", "top", "right", "bottom", "girth"]].item())
+        self._sample_in_s -= moment.elapsed_s
+        if self._sample_in_s <= 0:
+            self._sample_in_s = SAMPLE_S
+            for window in windows.take(lesson.walking):
+                if window["alone"] and window["girth"]:
+                    outline = (window[side] for side in ("left", "top", "right", "bottom"))
+                    perspective.observe(*outline, window["girth"], window["figure"])
         if self._refit_in_s <= 0:
             self._refit_in_s = REFIT_S
-            self.scene.perspective.refit()
+            perspective.refit()

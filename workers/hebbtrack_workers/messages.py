@@ -1,12 +1,12 @@
-"""What the three workers of one camera send each other within a frame. Boxes are in pixels of the working planes."""
+"""What the workers of one camera send each other within a frame. Boxes are in pixels of the working planes."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from hebbtrack_models.arrays import Bytes, Flags, Integers, Records, Singles
 
 
-@dataclass(frozen=True, slots=True)
-class Moment:
+class Moment(NamedTuple):
     """When a picture was taken, and how long after the one before."""
 
     offset_s: float
@@ -17,7 +17,7 @@ class Moment:
 
 @dataclass(frozen=True, slots=True)
 class Predictions:
-    """Associator to ingest and classifier workers: one row for each track."""
+    """From the associator, with one row for each track."""
 
     priors: Records
     """Of dtype `WINDOW`."""
@@ -27,7 +27,7 @@ class Predictions:
 
 @dataclass(frozen=True, slots=True)
 class Sightings:
-    """Ingest worker to classifier worker and associator: one row for each window."""
+    """From the ingest worker, with one row for each window."""
 
     windows: Records
     patches: Bytes
@@ -41,23 +41,42 @@ class Sightings:
 
 @dataclass(frozen=True, slots=True)
 class Opinions:
-    """Classifier worker to associator."""
+    """From the classifier worker, with one row for each window."""
 
+    codes: Singles
     evidence: Singles
     """Windows x tracks: the log-likelihood ratio of "that track" against "a stranger"."""
 
 
+class Visit(NamedTuple):
+    """A track, as the identity matcher knows it."""
+
+    label: int
+    identity: str
+    start_s: float
+    end_s: float
+
+
 @dataclass(frozen=True, slots=True)
 class Lesson:
-    """Associator to ingest and classifier workers: what to learn from this frame. One row for each track."""
+    """From the associator: what to learn from this frame."""
 
     targets: Records
-    """Of dtype `TARGET`."""
-    windows: Integers
-    """The track's window, or -1."""
-    labels: list[int]
-    trusted: Flags
-    """The window is unoccluded, and surely this track's."""
-    walking: Flags
-    """It has been going somewhere, so it is a fair sample of the perspective."""
+    """Of dtype `TARGET`, with one row for each track."""
+    matched: Integers
+    """Each track's window, or -1."""
+    walking: list[int]
+    """The windows of tracks that are going somewhere in full view, which are fair samples of the perspective."""
+    labelled: dict[int, int]
+    """By label, the windows that are unoccluded and surely that track's."""
+    departed: list[Visit]
     forgotten: list[int]
+    """The labels of tracks that were never confirmed, or were merged away."""
+
+
+class Match(NamedTuple):
+    """From the identity matcher: the track of `label` has another identity from now on."""
+
+    label: int
+    identity: str
+    score: float

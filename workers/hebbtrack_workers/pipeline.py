@@ -1,4 +1,4 @@
-"""One camera's three workers, joined into the loop that every frame goes round."""
+"""One camera's workers, joined into the loop that every frame goes round."""
 
 from collections.abc import Iterable
 
@@ -10,6 +10,7 @@ from hebbtrack_workers.association.report import Report
 from hebbtrack_workers.classifier import Classifier
 from hebbtrack_workers.classifiers import make_learner
 from hebbtrack_workers.colour import from_rgb
+from hebbtrack_workers.identities import Identities
 from hebbtrack_workers.ingest import Ingest
 from hebbtrack_workers.messages import Moment
 from hebbtrack_workers.picture import Picture
@@ -19,18 +20,19 @@ from hebbtrack_workers.scene import Scene
 from hebbtrack_workers.setup import Setup
 from hebbtrack_workers.study import study
 
-
 FIRST_ELAPSED_S = 0.04
+MAX_ELAPSED_S = 2.0  # nothing can be predicted across a longer gap, so whatever was in view is lost
 
 
 class Pipeline:
     """Give it one camera's pictures in order. `memory` is what `memory()` returned in an earlier run."""
 
-    def __init__(self, camera: str, setup: Setup = Setup(), memory: bytes | None = None) -> None:
+    def __init__(self, camera: str, setup: Setup = Setup(), memory: bytes | None = None) -> None:  # noqa: B008 (frozen)
         self.camera = camera
         self._setup = setup
         self._memory = memory
         self._classifier = Classifier(make_learner(setup.classifier))
+        self._identities = Identities(self._classifier, setup.remember_s)
         self._scene: Scene | None = None
         self._last: Picture | None = None
 
@@ -43,38 +45,51 @@ class Pipeline:
         return self._scene.to_bytes() if self._scene else None
 
     def step(self, picture: Picture) -> Frame:
-        if self._last is None:
-            self._begin(picture)
-        elapsed_s = picture.offset_s - self._last.offset_s if self._last else FIRST_ELAPSED_S
-        moment = self._moment = Moment(picture.offset_s, elapsed_s, picture.time, picture.number)
-        self._last = picture
-        predictions = self._associator.predict(moment, self._ingest.heights)
-        sightings = self._ingest.observe(shrink(picture, *self._report.shape), moment, predictions)
-        opinions = self._classifier.judge(sightings, predictions)
-        lesson = self._associator.update(moment, sightings, opinions)
-        self._ingest.learn(moment, lesson)
-        self._classifier.learn(moment, lesson)
-        return self._frame(picture)
+        moment = self._arrive(picture)
+        ingest, classifier, associator = self._ingest, self._classifier, self._associator
+
+        predictions = associator.predict(moment, ingest.heights)
+        sightings = ingest.observe(shrink(picture, *ingest.scene.shape), moment, predictions)
+        if ingest.scene.moved is not None:
+            self._report.scene_changed(moment, ingest.scene.moved)
+        opinions = classifier.judge(sightings, predictions)
+        lesson = associator.update(moment, predictions, sightings, opinions)
+
+        ingest.learn(moment, sightings, lesson)
+        classifier.learn(moment, opinions, lesson)
+        self._identities.update(moment, lesson)
+        associator.identify(moment, self._identities.review(moment, opinions, lesson, associator.present()))
+        return self._report.frame(picture, associator.roster)
 
     def close(self, reason: EndReason) -> Frame | None:
         """End every track. What it knows of the scene is kept, and it may be given more pictures."""
         if self._last is None:
             return None
-        self._associator.close(self._moment, reason)
-        return self._frame(self._last)
+        self._end_tracks(reason)
+        return self._report.frame(self._last, self._associator.roster)
+
+    def _arrive(self, picture: Picture) -> Moment:
+        if self._last is None:
+            self._begin(picture)
+        elapsed_s = picture.offset_s - self._last.offset_s if self._last else FIRST_ELAPSED_S
+        if elapsed_s > MAX_ELAPSED_S:
+            self._end_tracks(EndReason.LOST)
+        self._last = picture
+        self._moment = Moment(picture.offset_s, min(max(elapsed_s, 1e-3), MAX_ELAPSED_S), picture.time, picture.number)
+        return self._moment
+
+    def _end_tracks(self, reason: EndReason) -> None:
+        self._identities.update(self._moment, self._associator.close(self._moment, reason))
 
     def _begin(self, picture: Picture) -> None:
+        """The working size is fixed from here on, so tracks outlast a change of resolution."""
         shape = self._scene.shape if self._scene else working_shape(picture.width, picture.height)
         if self._scene is None and self._memory:
             self._scene = Scene.from_bytes(self._memory, shape)
         self._scene, self._memory = self._scene or Scene.starting_from(shrink(picture, *shape)), None
-        self._report = Report(self.camera, *shape)
+        self._report = Report(self.camera, shape, self._setup.calibration)
         self._ingest = Ingest(self._scene, self._setup)
-        self._associator = Associator(self._report)
-
-    def _frame(self, picture: Picture) -> Frame:
-        size = picture.width, picture.height
-        return Frame(self.camera, picture.time, picture.number, picture.pts, *size, *self._report.take())
+        self._associator = Associator(self._report, relink=self._setup.relink)
 
 
 def use_one_thread() -> None:

@@ -13,7 +13,8 @@ from hebbtrack_models.arrays import Bytes
 from hebbtrack_models.background import Background, Difference
 from hebbtrack_models.perspective import Perspective
 
-UPSET_TILES = 0.6  # no crowd that is not yet tracked covers so much
+UPSET_TILES, BUSTLE_MEMORY_S = 0.45, 0.3  # no crowd or traffic floods so much more of the picture so fast
+ALL_TILES = 0.9
 RELEARN_AFTER_S = 0.3  # a flash is sat out
 SETTLING_S = 1.0  # no track starts for this long after relearning
 KNOCKED_PX, KNOCKED_MEMORY_S = 2.0, 2.0  # a shake averages out, and a knock does not
@@ -26,9 +27,9 @@ class Scene:
         self.background = background
         self.perspective = perspective
         self.shape = (background.noise.shape[0], background.noise.shape[1])
-        self.change: bool | None = None
+        self.moved: bool | None = None
         """Set for the one frame in which the scene is relearned, if that is news: whether the camera moved."""
-        self._upset_s = 0.0
+        self._upset_s = self._bustle = 0.0
         self._relearned_ago_s = math.inf
         self._offset_px = np.zeros(2)
         self._profile_in_s = 0.0
@@ -46,21 +47,25 @@ class Scene:
         return self._relearned_ago_s == 0
 
     def subtract(self, planes: Bytes, held: Bytes, elapsed_s: float) -> Difference:
-        self.change = None
+        self.moved = None
         self._relearned_ago_s += elapsed_s
         difference = self.background.subtract(self._steadied(planes, elapsed_s), held, elapsed_s)
-        upset = steadying.upset(difference.foreground, held) > UPSET_TILES
-        self._upset_s = self._upset_s + elapsed_s if upset else 0.0
+        upset = steadying.upset(difference.foreground, held)
+        if upset > min(self._bustle + UPSET_TILES, ALL_TILES):
+            self._upset_s += elapsed_s
+        else:
+            self._upset_s = 0.0
+            self._bustle += min(elapsed_s / BUSTLE_MEMORY_S, 1.0) * (upset - self._bustle)
         knocked = math.hypot(*self._offset_px) > KNOCKED_PX
         if self._upset_s < RELEARN_AFTER_S and not knocked:
             return difference
         same_view = steadying.same_view(self._steadied(planes, 0.0)[0], self.background.colour[0])
         if self._relearned_ago_s > QUIET_S:
-            self.change = knocked or not same_view
+            self.moved = knocked or not same_view
         self.background = self.background.relearned(planes, held)
         if not same_view:
             self.perspective = Perspective(*self.shape)
-        self._upset_s = self._relearned_ago_s = self._profile_in_s = 0.0
+        self._upset_s = self._bustle = self._relearned_ago_s = self._profile_in_s = 0.0
         self._offset_px[:] = 0
         return self.background.subtract(planes, held, 0.0)
 

@@ -48,8 +48,10 @@ def _observe(background: Background, perspective: Perspective, planes: Bytes) ->
     labels = blobs.label(foreground, nobody)
     window = np.zeros(1, WINDOW)
     for index in np.flatnonzero(4 * labels.bounds[1:, 4] >= 2 * newcomers.LEAST_AREA_PX)[: newcomers.MAX_BLOBS] + 1:
-        x, y, width, height, area, girth = blobs.describe(foreground, nobody, labels, index, perspective.boxy_girth)
+        x, y, width, height, area, girth, figure = blobs.describe(
+            foreground, nobody, labels, index, perspective.boxy_girth
+        )
         window[["x", "y", "width", "height", "upright"]] = x, y, width, height, girth < perspective.boxy_girth
         liveness.assess(planes, background.colour, foreground, nobody + 1, window, background.brightness)
         if window["liveness"][0] > 0.55 and area > 0.35 * width * height:
-            perspective.observe(x - width / 2, y - height / 2, x + width / 2, y + height / 2, girth)
+            perspective.observe(x - width / 2, y - height / 2, x + width / 2, y + height / 2, girth, figure)

@@ -11,6 +11,7 @@ import numpy as np
 
 from hebbtrack_models.arrays import Bytes, Integers, Singles, kernel
 from hebbtrack_models.learners import colour_layer, inplace
+from hebbtrack_models.learners.interface import NO_OPINION
 
 BANK_COLUMNS = 4
 BANK_NEURONS = BANK_COLUMNS**2  # enough for the sides of a person under a few kinds of light
@@ -35,9 +36,9 @@ def teach(banks: Singles, ages: Singles, votes: Singles, vote_ages: Singles, cod
 def recognise(banks: Singles, votes: Singles, codes: Singles, rows: Integers) -> Singles:
     """Layer 3's response: the mean response of a bank's winners, weighted by their links to the label.
 
-    It is not scaled by the length of layer 2's response, so that a bank can say "not mine". A row of -1 gives NaN.
+    It is not scaled by the length of layer 2's response, so that a bank can say "not mine". A row of -1 is an unknown label.
     """
-    result = np.full((len(codes), len(rows)), np.nan, np.float32)
+    result = np.full((len(codes), len(rows)), NO_OPINION, np.float32)
     for column, row in enumerate(rows):
         if row < 0:
             continue

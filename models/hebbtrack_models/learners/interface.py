@@ -5,6 +5,8 @@ from typing import Protocol
 
 from hebbtrack_models.arrays import Bytes, Singles
 
+NO_OPINION = -1.0
+
 
 class Learner(Protocol):
     def encode(self, patches: Bytes, masks: Bytes) -> Singles:
@@ -14,7 +16,7 @@ class Learner(Protocol):
         """Learn that each code shows its label. A new label starts a new class."""
 
     def scores(self, codes: Singles, labels: Sequence[int]) -> Singles:
-        """How like each label each code is, from 0 to 1: codes x labels. NaN where there is no opinion."""
+        """How like each label each code is, from 0 to 1: codes x labels. `NO_OPINION` for a label that is not known."""
 
     def forget(self, label: int) -> None:
         """Drop all that was learned of `label`, if anything was."""

@@ -3,26 +3,38 @@
 import math
 import secrets
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
+from hebbtrack_models.views import View
+from hebbtrack_models.windows import NOBODY
 from hebbtrack_workers.association.trail import Step, Trail
+from hebbtrack_workers.messages import Moment, Visit
 from hebbtrack_workers.results import EndReason, EventType, TrackState
 
+# Flicker and ghosts stay where they are, so a target must travel. Distances are in its own heights.
 CONFIRM_S, CONFIRM_SIGHTINGS = 0.2, 3
-CONFIRM_TRAVEL = 0.2  # heights: flicker and ghosts stay where they are
-TENTATIVE_GAP_S = 0.35
-GHOST_LIVENESS = 0.38
+CONFIRM_TRAVEL, LEAST_TRAVEL_PX = 0.2, 6.0
+# Someone who walks towards the camera hardly travels, but goes on having a person's size.
+STEADY_S, STEADY_TRAVEL, STEADY_SIZE = 0.8, 0.06, 0.2
+SMALL_SHARE = 0.6  # of a person's height: birds, litter and loose limbs must travel as far as a person is tall
+TENTATIVE_GAP_S, MAX_TENTATIVE_GAP_S = 0.2, 1.0  # the longer it has been seen, the longer it is waited for
+MAX_BACKFILL_S = 8.0  # a scrap that lay there before a target came by is not where that target started
+REAL_LIVENESS, GHOST_LIVENESS = 0.5, 0.35
 LIVENESS_MEMORY_S = 0.7
+PART_S = 0.4
 
 OCCLUDED_BELOW, RESUMED_ABOVE = 0.35, 0.55  # support
 OCCLUDED_AFTER_S = 0.25
-STOPPED_WITHIN, STOPPED_AFTER_S = 0.2, 2.0  # heights
-MOVED_BEYOND = 0.5  # heights
-LOST_AFTER_S = 4.0
-COVERED_PATIENCE = 2.5  # times longer, while another target stands where it should be
-LEAST_INSIDE = 0.5
+STOPPED_WITHIN, STOPPED_AFTER_S = 0.2, 2.0
+MOVED_BEYOND = 0.5
+FORESHORTENING = 2.0  # a step in depth shows about this many times smaller than a step across
+LOST_AFTER_S = 5.0
+COVERED_PATIENCE = 2.0  # times longer, while another target stands where it should be
+LEAST_INSIDE, WELL_INSIDE = 0.5, 0.8
 
 CLEAR_SUPPORT, CLEAR_OVERLAP = 0.5, 0.1
+TRUSTED_AFTER_S = 0.6  # of clear view, in which the tracklet flow found no better explanation
+RESIGNED_AFTER_S = 3.0  # the same, if it does not look like itself: people do take off their coats
+FRESH_S = 3.0
 
 
 def new_id() -> str:
@@ -30,111 +42,142 @@ def new_id() -> str:
     return secrets.token_hex(8)
 
 
-class View(NamedTuple):
-    """What one frame says of a track."""
+@dataclass(slots=True)
+class Body:
+    """How what a track follows has lately appeared. It goes with the body when a revision swaps two tracks."""
 
-    step: Step
-    overlap: float
-    covered: float
-    liveness: float
-    inside: float
-    """The share of its box that is in the frame."""
-    part_of: int
-    at_edge: bool
-    typical_height: float
-    """Of a person at its place; 0 if unknown."""
+    sightings: int = 0
+    seen_s: float = 0.0
+    liveness: float = 0.0
+    clear_s: float = 0.0
+    """For how long it has been in full view and alone."""
+    faint_s: float = 0.0
+    missing_s: float = 0.0
+    part_s: float = 0.0
+    """For how long it has been a mere part of another."""
+
+    def record(self, view: View, elapsed_s: float) -> None:
+        if view.support:
+            self.sightings += 1
+            self.seen_s += elapsed_s
+            self.missing_s = 0.0
+            rate = min(max(elapsed_s / LIVENESS_MEMORY_S, 1 / self.sightings), 1.0)
+            self.liveness += rate * (view.liveness - self.liveness)
+        else:
+            self.missing_s += elapsed_s / (COVERED_PATIENCE if view.covered else 1)
+        self.part_s = max(self.part_s + (-elapsed_s if view.part_of == NOBODY else elapsed_s), 0.0)
+        self.faint_s = self.faint_s + elapsed_s if view.support < OCCLUDED_BELOW else 0.0
+        clear = view.support >= CLEAR_SUPPORT and view.overlap < CLEAR_OVERLAP
+        self.clear_s = self.clear_s + elapsed_s if clear else 0.0
+
+    @property
+    def is_real(self) -> bool:
+        return self.sightings >= CONFIRM_SIGHTINGS and self.liveness > REAL_LIVENESS
 
 
 @dataclass(slots=True, eq=False)
 class Life:
     label: int
     """Its class in the learner."""
-    first: Step
-    id: str = field(default_factory=new_id)
-    identity: str = field(default_factory=new_id)
+    id: str = ""
+    identity: str = ""
+    """Both are given when it is confirmed."""
     trail: Trail = field(default_factory=Trail)
-    confirmed: bool = False
+    body: Body = field(default_factory=Body)
     stopped: bool = False
     occluded: bool = False
     anchor: Step | None = None
     """Where it has been lingering."""
-    sightings: int = 0
-    liveness: float = 0.5
-    faint_s: float = 0.0
-    part_s: float = 0.0
-    missing_s: float = 0.0
     doubt_since_s: float | None = None
     """When it was last surely itself, if it has been touched or hidden since."""
-    clear_s: float = 0.0
-    """For how long it has been in full view and alone."""
     fresh: bool = True
     """It may yet turn out to be the return of a hidden track."""
-    piece_due_s: float = 0.0
-    confirmed_s: float = 0.0
+    confirmed_s: float = math.inf
+    piece_due_s: float = -math.inf
+
+    @property
+    def confirmed(self) -> bool:
+        return bool(self.id)
 
     @property
     def state(self) -> TrackState:
         return TrackState.OCCLUDED if self.occluded else TrackState.STOPPED if self.stopped else TrackState.MOVING
 
-    def record(self, view: View, elapsed_s: float) -> None:
-        step = view.step
-        if step.weight:
-            self.sightings += 1
-            self.missing_s = 0.0
-            self.liveness += min(max(elapsed_s / LIVENESS_MEMORY_S, 1 / self.sightings), 1) * (
-                view.liveness - self.liveness
-            )
-        else:
-            self.missing_s += elapsed_s / (COVERED_PATIENCE if view.covered > 0.5 else 1)
-        self.part_s = max(self.part_s + (elapsed_s if view.part_of >= 0 else -elapsed_s), 0.0)
-        self.faint_s = self.faint_s + elapsed_s if step.weight < OCCLUDED_BELOW else 0.0
-        if step.weight >= CLEAR_SUPPORT and view.overlap < CLEAR_OVERLAP:
-            self.clear_s += elapsed_s
-        else:
-            self.clear_s = 0.0
-            if self.doubt_since_s is None and self.confirmed:
-                self.doubt_since_s = self.trail.steps[-1].offset_s
-        self.trail.add(step)
+    @property
+    def teaches(self) -> bool:
+        """Whether its patch in this frame is fit to learn. A new track has nothing to spoil, and must start somewhere."""
+        if self.fresh:
+            return self.body.is_real and self.trail.steps[-1].weight >= CLEAR_SUPPORT
+        return self.doubt_since_s is None
 
-    def take_body(self, other: "Life") -> None:
-        """Exchange with `other` all that describes the present."""
-        for name in ("faint_s", "missing_s", "clear_s", "liveness"):
-            mine, theirs = getattr(self, name), getattr(other, name)
-            setattr(self, name, theirs)
-            setattr(other, name, mine)
+    @property
+    def is_part(self) -> bool:
+        return self.confirmed and self.body.part_s > PART_S
 
-    def is_real(self, view: View) -> bool:
-        """Whether a tentative track has shown itself to be a target."""
-        step, first = view.step, self.first
-        if not step.weight or self.sightings < CONFIRM_SIGHTINGS or step.offset_s - first.offset_s < CONFIRM_S:
+    def visit(self) -> Visit:
+        return Visit(self.label, self.identity, self.trail.first.offset_s, self.trail.steps[-1].offset_s)
+
+    def record(self, moment: Moment, view: View) -> None:
+        self.body.record(view, moment.elapsed_s)
+        if self.confirmed and not self.body.clear_s and self.doubt_since_s is None:
+            self.doubt_since_s = self.trail.steps[-1].offset_s
+        box = view.x, view.y, view.width, view.height
+        self.trail.add(
+            Step(moment.offset_s, moment.time, moment.number, *box, view.support, view.inside >= WELL_INSIDE)
+        )
+        if not self.confirmed:
+            self.trail.forget_before(moment.offset_s - MAX_BACKFILL_S)
+
+    def confirm(self, view: View) -> bool:
+        """Make a tentative track a real one, if it has shown itself to be a target."""
+        if not (view.support and self.body.is_real and view.inside >= WELL_INSIDE and view.part_of == NOBODY):
             return False
+        first, step = self.trail.first, self.trail.steps[-1]
         # A blob that only grows moves its centre by half of its growth.
         across = max(abs(step.x - first.x) - abs(step.width - first.width) / 2, 0)
         down = max(abs(step.y - first.y) - abs(step.height - first.height) / 2, 0)
-        needed = CONFIRM_TRAVEL * step.height
-        if step.height < 0.6 * view.typical_height:
-            needed = view.typical_height
-        return math.hypot(across, down) >= max(needed, 6.0) and self.liveness > 0.5 and view.inside > 0.8
+        needed = max(CONFIRM_TRAVEL * step.height, LEAST_TRAVEL_PX)
+        if (
+            view.upright
+            and self.body.seen_s > STEADY_S
+            and abs(step.height - view.usual_height) < STEADY_SIZE * step.height
+        ):
+            needed = max(STEADY_TRAVEL * step.height, LEAST_TRAVEL_PX / 2)
+        elif max(step.height, step.width) < SMALL_SHARE * view.usual_height:
+            needed = view.usual_height
+        if math.hypot(across, down) < needed or step.offset_s - first.offset_s < CONFIRM_S:
+            return False
+        self.id, self.identity, self.confirmed_s = new_id(), new_id(), step.offset_s
+        self.trail.trim_start()
+        return True
 
     def ending(self, view: View) -> EndReason | None:
+        body = self.body
         if not self.confirmed:
-            return EndReason.LOST if self.missing_s > TENTATIVE_GAP_S else None
-        if view.inside < LEAST_INSIDE or (view.at_edge and not view.step.weight and view.covered < 0.3):
+            patience_s = min(TENTATIVE_GAP_S + body.seen_s / 2, MAX_TENTATIVE_GAP_S)
+            return EndReason.LOST if body.missing_s > patience_s else None
+        if view.inside < LEAST_INSIDE or (view.leaving and not view.support):
             return EndReason.LEFT
-        if self.missing_s > LOST_AFTER_S or (self.stopped and self.liveness < GHOST_LIVENESS):
+        if body.missing_s > LOST_AFTER_S or (self.stopped and body.liveness < GHOST_LIVENESS):
             return EndReason.LOST
         return None
 
-    def change(self, step: Step) -> EventType | None:
-        """Move on to the state that `step` shows."""
+    def mature(self, now_s: float, like_itself: bool) -> None:
+        self.fresh &= now_s - self.confirmed_s < FRESH_S
+        if self.body.clear_s >= (TRUSTED_AFTER_S if like_itself else RESIGNED_AFTER_S):
+            self.doubt_since_s = None
+
+    def change(self) -> EventType | None:
+        """Move on to the state that the last step shows."""
+        step = self.trail.steps[-1]
         if self.occluded:
             self.occluded = step.weight < RESUMED_ABOVE
             return None if self.occluded else EventType.TRACK_RESUMED
-        if self.faint_s >= OCCLUDED_AFTER_S:
+        if self.body.faint_s >= OCCLUDED_AFTER_S:
             self.occluded = True
             return EventType.TRACK_OCCLUDED
         anchor = self.anchor = self.anchor or step
-        strayed = math.hypot(step.x - anchor.x, 2 * (step.y - anchor.y)) / step.height
+        strayed = math.hypot(step.x - anchor.x, FORESHORTENING * (step.y - anchor.y)) / step.height
         if strayed > (MOVED_BEYOND if self.stopped else STOPPED_WITHIN):
             was_stopped, self.stopped, self.anchor = self.stopped, False, step
             return EventType.TRACK_MOVED if was_stopped else None

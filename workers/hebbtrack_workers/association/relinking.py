@@ -1,7 +1,7 @@
 """The second flow, over the last seconds' tracklets: it rejoins fragments and undoes swaps once the evidence is in.
 
 Every contact or disappearance cuts a track in two: a past, whose look its learner knows, and a body that is being
-followed now. A new track is a body with no past. The flow gives each past at most one body.
+followed now. A new track is a body with no past. The flow gives each past at most one body, as in Zhang, Li and Nevatia.
 """
 
 import math
@@ -10,17 +10,24 @@ from typing import NamedTuple
 import numpy as np
 
 from hebbtrack_models import flow
-from hebbtrack_models.arrays import Doubles
 from hebbtrack_workers.association.lifecycle import Life
-from hebbtrack_workers.association.trail import REVISABLE_S, Step
+from hebbtrack_workers.association.roster import Roster
+from hebbtrack_workers.association.trail import REVISABLE_S, Step, Trail
 
-# All costs are negative log-likelihoods.
+READY_S = 0.2  # of clear viewing, before a body takes part
+
+# Costs are negative log-likelihoods, like the classifier's evidence that is set against them.
 CHANGE_COST = 1.0  # the frame-by-frame answer is usually right
 PARTING_COST = 2.2  # for a past to lose its body, and again for a body to turn out a stranger
-NEW_COST = 1.2  # for a new track to be new, when it did not come in at the edge of the frame
+NEW_COST = 1.2  # for a new track to be new, while another is missing
+MAX_JOINT_COST = 6.0
+
 NEAR = 0.35  # heights: how close two bodies must come to be mistaken for each other
-WANDER = 0.55  # heights a second: how far a hidden target strays from its course
+WANDER = 0.55  # heights per root second: how far a hidden target strays from its course
 COURSE_S = 1.0
+SIZE_SPREAD = 0.3  # of the logarithm of the height
+DEPTH_WEIGHT = 1.6  # a step in depth shows smaller than one across
+OVERLAP_S = 0.3  # a target's new track may begin a moment before its old one falters
 
 
 class Joint(NamedTuple):
@@ -32,73 +39,84 @@ class Joint(NamedTuple):
 
 
 class Link(NamedTuple):
-    """Rows of the associator's table. `past` is None for a body that is a stranger, `body` for a past that is lost."""
-
-    past: int | None
-    body: int | None
-    until_s: float
-    from_s: float
+    past: Life
+    body: int
+    """A row of the roster."""
+    joint: Joint
 
 
-def relink(lives: list[Life], evidence: Doubles, ready: list[bool], now_s: float) -> list[Link]:
-    """The links that differ from those in force. `evidence` is bodies x pasts; only bodies that are `ready` take part."""
-    bodies = [row for row, life in enumerate(lives) if ready[row] and (life.fresh or life.doubt_since_s is not None)]
-    pasts = [
-        row for row, life in enumerate(lives) if life.doubt_since_s is not None and (row in bodies or life.faint_s > 0)
+def find_links(roster: Roster, now_s: float) -> list[Link]:
+    """The links that differ from those in force."""
+    lives = roster.lives
+    bodies = [
+        row
+        for row, (life, viewed_s) in enumerate(zip(lives, roster.evidence_s.tolist(), strict=True))
+        if viewed_s >= READY_S and life.body.is_real and (life.fresh or life.doubt_since_s is not None)
     ]
-    if not bodies or not pasts:
+    pasts = [
+        row for row, life in enumerate(lives) if life.doubt_since_s is not None and (row in bodies or life.body.faint_s)
+    ]
+    if not bodies or not pasts or len({*bodies, *pasts}) < 2:
         return []
+    evidence = roster.evidence().tolist()
+    miss_costs = [PARTING_COST if past in bodies and not lives[past].fresh else 0.0 for past in pasts]
+    birth_costs = [NEW_COST if lives[body].fresh else PARTING_COST for body in bodies]
     costs = np.full((len(pasts), len(bodies)), np.inf)
     joints = {}
     for i, past in enumerate(pasts):
         for j, body in enumerate(bodies):
+            fresh = lives[body].fresh
+            cost = (0.0 if fresh or past == body else CHANGE_COST) - evidence[body][past]
             if past == body:
-                costs[i, j] = -evidence[body, past] if not lives[body].fresh else _new_cost(lives[body]) - 0.01
-            elif joint := _joint(lives[past], lives[body], now_s):
-                joints[past, body] = joint
-                costs[i, j] = (0 if lives[body].fresh else CHANGE_COST) + joint.cost - evidence[body, past]
-    miss_costs = np.array([PARTING_COST if past in bodies and not lives[past].fresh else 0.0 for past in pasts])
-    birth_costs = np.array([_new_cost(lives[body]) if lives[body].fresh else PARTING_COST for body in bodies])
-    pairs = {pasts[i]: bodies[j] for i, j in zip(*flow.assign(costs, miss_costs, birth_costs), strict=True)}
-    return [Link(past, body, *joints[past, body][1:]) for past, body in pairs.items() if past != body]
+                costs[i, j] = np.inf if fresh else cost  # a new track has learned only what it is now judged by
+            elif cost < miss_costs[i] + birth_costs[j] and (joint := _joint(lives[past], lives[body], now_s)):
+                costs[i, j], joints[i, j] = cost + joint.cost, joint
+    if not joints:
+        return []
+    pairs = zip(*flow.assign(costs, np.array(miss_costs), np.array(birth_costs)), strict=True)
+    return [Link(lives[pasts[i]], bodies[j], joints[i, j]) for i, j in pairs if (i, j) in joints]
 
 
-def _new_cost(life: Life) -> float:
-    return NEW_COST
+def splice(past: Trail, body: Trail, joint: Joint) -> float:
+    """Exchange the ends of two trails. Returns the time from which they changed."""
+    mine, theirs = past.since(joint.until_s), body.since(joint.from_s)
+    between = [step._replace(weight=0.0) for step in mine if step.offset_s < joint.from_s]
+    past.replace(joint.until_s, between + theirs)
+    body.replace(joint.from_s, mine[len(between) :])
+    return mine[0].time
 
 
 def _joint(past: Life, body: Life, now_s: float) -> Joint | None:
     """The likeliest way for `body` to be what became of `past`."""
     assert past.doubt_since_s is not None
-    if body.fresh and body.first.offset_s <= past.first.offset_s:
-        return None
     oldest_s = now_s - REVISABLE_S
     sure_s = max(past.doubt_since_s, oldest_s)
-    body_s = body.first.offset_s if body.fresh or body.doubt_since_s is None else body.doubt_since_s
-    options = []
-    steps = past.trail.steps[past.trail.index(max(sure_s, body_s)) :]
-    for mine, theirs in zip(reversed(steps), reversed(body.trail.steps), strict=False):
-        if not body.fresh or theirs is body.trail.steps[0]:
-            options.append(Joint(_distance(mine, theirs.x, theirs.y, NEAR), mine.offset_s, mine.offset_s))
-    if body.fresh and body_s > max(sure_s - 0.3, oldest_s):
-        for end_s in (sure_s, past.trail.last_seen().offset_s):
-            options.append(_leap(past, max(min(end_s, body_s - 1e-3), oldest_s), body.trail.steps[0]))
+    if body.fresh:
+        start = body.trail.first
+        if start.offset_s <= max(sure_s - OVERLAP_S, oldest_s, past.trail.first.offset_s):
+            return None
+        ends_s = sure_s, past.trail.last_seen().offset_s, start.offset_s
+        options = [_leap(past.trail, min(max(end_s, oldest_s), start.offset_s - 1e-3), start) for end_s in ends_s]
+    else:
+        assert body.doubt_since_s is not None
+        since_s = max(sure_s, body.doubt_since_s)
+        together = zip(reversed(past.trail.since(since_s)), reversed(body.trail.since(since_s)), strict=False)
+        options = [Joint(_distance(mine, its.x, its.y, NEAR), mine.offset_s, mine.offset_s) for mine, its in together]
     best = min(options, default=None)
-    return best if best and best.cost < 6 else None
+    return best if best and best.cost < MAX_JOINT_COST else None
 
 
-def _leap(past: Life, end_s: float, start: Step) -> Joint:
-    """From where `past` was at `end_s`, unseen, to `start`."""
-    trail = past.trail
-    end = trail.steps[max(trail.index(end_s + 1e-6) - 1, 0)]
+def _leap(trail: Trail, end_s: float, start: Step) -> Joint:
+    """From where `trail` was at `end_s`, unseen, to `start`."""
+    end = trail.steps[max(trail.index(math.nextafter(end_s, math.inf)) - 1, 0)]
     before = trail.steps[trail.index(end.offset_s - COURSE_S)]
-    gap_s = start.offset_s - end.offset_s
-    ahead = min(gap_s, COURSE_S) / max(end.offset_s - before.offset_s, 0.3)
-    expected = end._replace(x=end.x + ahead * (end.x - before.x), y=end.y + ahead * (end.y - before.y))
-    spread = NEAR + WANDER * math.sqrt(max(gap_s, 0))
-    cost = _distance(expected, start.x, start.y, spread) + 0.5 * math.log(spread / NEAR)
-    return Joint(cost + 0.5 * (math.log(start.height / end.height) / 0.3) ** 2, end.offset_s + 1e-6, start.offset_s)
+    gap_s = max(start.offset_s - end.offset_s, 0.0)
+    ahead = min(gap_s, COURSE_S) / max(end.offset_s - before.offset_s, COURSE_S / 3)
+    spread = NEAR + WANDER * math.sqrt(gap_s)
+    cost = _distance(end, start.x - ahead * (end.x - before.x), start.y - ahead * (end.y - before.y), spread)
+    cost += 0.5 * math.log(spread / NEAR) + 0.5 * (math.log(start.height / end.height) / SIZE_SPREAD) ** 2
+    return Joint(cost, math.nextafter(end.offset_s, math.inf), start.offset_s)
 
 
 def _distance(step: Step, x: float, y: float, spread: float) -> float:
-    return 0.5 * ((x - step.x) ** 2 + (1.6 * (y - step.y)) ** 2) / (spread * step.height) ** 2
+    return 0.5 * ((x - step.x) ** 2 + (DEPTH_WEIGHT * (y - step.y)) ** 2) / (spread * step.height) ** 2

@@ -1,5 +1,6 @@
 """The recent past of one track, for as long as it may be revised."""
 
+import math
 from bisect import bisect_left
 from operator import attrgetter
 from typing import NamedTuple
@@ -8,10 +9,10 @@ import numpy as np
 
 from hebbtrack_models import smoothing
 from hebbtrack_models.arrays import Doubles
-from hebbtrack_workers.results import PATH_POINT, PathPiece
 
 REVISABLE_S = 10.0
 REWRITTEN_S = 1.5  # a new sighting moves the smoothed points this far back
+MAX_TRIM_S = 1.5  # someone who lingers half out of the frame is there all the same
 
 
 class Step(NamedTuple):
@@ -25,36 +26,62 @@ class Step(NamedTuple):
     width: float
     height: float
     weight: float
+    inside: bool
+    """Nearly all of it is in the frame."""
 
 
-def fractions(boxes: Doubles, rows: int, columns: int) -> Doubles:
-    """Boxes in working pixels (n x 4) as users get them: corner and size, in fractions of the frame, and cut to it."""
-    size = (columns, rows)
-    low = np.clip((boxes[:, :2] - boxes[:, 2:] / 2) / size, 0, 1)
-    high = np.clip((boxes[:, :2] + boxes[:, 2:] / 2) / size, 0, 1)
-    return np.concatenate([low, high - low], axis=1)
+class Change(NamedTuple):
+    """Steps that replace all from the time `start` on, with their smoothed boxes."""
+
+    start: float
+    steps: list[Step]
+    boxes: Doubles
 
 
 class Trail:
     def __init__(self) -> None:
         self.steps: list[Step] = []
+        self.first: Step
+        """Of the whole track, whose oldest steps are let go."""
         self._changed: Step | None = None
-        """The oldest step that is not in a piece as it now stands."""
 
     def add(self, step: Step) -> None:
-        if step.weight and self.steps and not self.steps[-1].weight:
+        if not self.steps:
+            self.first = step
+        elif step.weight and not self.steps[-1].weight:
             self._touch(self.last_seen())
         self.steps.append(step)
         self._touch(step)
         if self.steps[0].offset_s < step.offset_s - 2 * REVISABLE_S:
-            del self.steps[: self.index(step.offset_s - REVISABLE_S - 2 * REWRITTEN_S)]
+            del self.steps[: min(self.index(step.offset_s - REVISABLE_S - 2 * REWRITTEN_S), len(self.steps) - 2)]
 
     def index(self, offset_s: float) -> int:
         """Of the first step at or after `offset_s`."""
         return bisect_left(self.steps, offset_s, key=attrgetter("offset_s"))
 
+    def since(self, offset_s: float) -> list[Step]:
+        return self.steps[self.index(offset_s) :]
+
     def last_seen(self) -> Step:
         return next((step for step in reversed(self.steps) if step.weight), self.steps[0])
+
+    def forget_before(self, offset_s: float) -> None:
+        """Only for a track that has not been announced."""
+        if self.first.offset_s < offset_s:
+            del self.steps[: self.index(offset_s)]
+            self.first = self._changed = self.steps[0]
+
+    def trim_start(self) -> None:
+        """Begin where the target was first seen nearly whole."""
+        whole = next(step for step in self.steps if step.weight and step.inside)
+        self.forget_before(min(whole.offset_s, self.first.offset_s + MAX_TRIM_S))
+
+    def trim_end(self) -> None:
+        """Finish where the target was last seen nearly whole."""
+        last = self.last_seen()
+        recent = reversed(self.since(last.offset_s - MAX_TRIM_S))
+        whole = next((step for step in recent if step.weight and step.inside), last)
+        self.replace(math.nextafter(whole.offset_s, math.inf), [])
 
     def replace(self, offset_s: float, steps: list[Step]) -> None:
         """Put `steps` in the place of all from `offset_s` on."""
@@ -66,21 +93,18 @@ class Trail:
             self._touch(self.last_seen())
         self.steps += steps
 
-    def piece(self, track: str, rows: int, columns: int) -> PathPiece | None:
-        """All that has changed since the last piece."""
+    def take_change(self) -> Change | None:
+        """All that has changed since the last call, but for what is too old to be revised."""
         changed, self._changed = self._changed, None
         if changed is None:
             return None
-        context = self.index(changed.offset_s - 2 * REWRITTEN_S)
-        steps = np.array(self.steps[context:]).reshape(-1, len(Step._fields))
-        offsets_s, times, numbers, weights = np.ascontiguousarray(steps[:, [0, 1, 2, 7]].T)
-        boxes = smoothing.smooth(offsets_s, steps[:, 3:7].copy(), weights)
-        points = np.empty(len(steps), PATH_POINT)
-        points["time"], points["frame"], points["occluded"] = times, numbers, weights == 0
-        points["world"] = np.nan
-        points["box"] = fractions(boxes, rows, columns)
-        points = points[self.index(changed.offset_s - REWRITTEN_S) - context :]
-        return PathPiece(track, min([changed.time, *points["time"][:1].tolist()]), points)
+        context = self.since(changed.offset_s - 2 * REWRITTEN_S)
+        if not context:
+            return Change(changed.time, [], np.empty((0, 4)))
+        offsets_s, _, _, *box, weights, _ = map(np.array, zip(*context, strict=True))
+        boxes = smoothing.smooth(offsets_s, np.stack(box, axis=1), weights)
+        first = int(offsets_s.searchsorted(max(changed.offset_s - REWRITTEN_S, offsets_s[-1] - REVISABLE_S)))
+        return Change(context[first].time if first < len(context) else changed.time, context[first:], boxes[first:])
 
     def _touch(self, step: Step) -> None:
         if self._changed is None or step.offset_s < self._changed.offset_s:

@@ -1,0 +1,73 @@
+"""What one frame says of each target, gathered in one compiled pass for the lifecycle's rules."""
+
+from typing import NamedTuple
+
+from hebbtrack_models.arrays import Integers, Record, Records, Singles, kernel
+from hebbtrack_models.motion import APART_S
+from hebbtrack_models.perspective import height_at
+from hebbtrack_models.windows import NOBODY
+
+ENOUGH_HEIGHT = 0.6  # of a person who is cut off by the top or bottom of the frame, as in any close-up
+EDGE = 0.15  # of its own size: this near to the edge, a target that vanishes on its way out has left
+
+
+class View(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+    upright: bool
+    support: float
+    """0 if it got no window."""
+    covered: bool
+    overlap: float
+    liveness: float
+    part_of: int
+    inside: float
+    """The share of it that is in the frame."""
+    leaving: bool
+    usual_height: float
+    """Of a person at its place; 0 if that is unknown."""
+
+
+@kernel
+def _along(centre: float, length: float, velocity: float, limit: int) -> tuple[float, bool]:
+    """On one axis: the share of a box that is in the frame, and whether it is at an edge and not coming in."""
+    low, high = centre - length / 2, centre + length / 2
+    slow = 0.1 * length
+    leaving = (low < EDGE * length and velocity < slow) or (high > limit - EDGE * length and velocity > -slow)
+    return (min(high, limit) - max(low, 0.0)) / min(length, limit), leaving
+
+
+@kernel
+def _view(target: Record, overlap: float, liveness: float, part_of: int, heights: Singles) -> View:
+    across, out_across = _along(target.x, target.width, target.velocity[0], heights.shape[1])
+    down, out_down = _along(target.y, target.height, target.velocity[1], heights.shape[0])
+    return View(
+        target.x,
+        target.y,
+        target.width,
+        target.height,
+        target.upright,
+        target.support,
+        target.covered > 0.5,
+        overlap,
+        liveness,
+        part_of if target.apart_s < APART_S else NOBODY,
+        min(across, down / ENOUGH_HEIGHT),
+        (out_across or out_down) and target.covered < 0.3,
+        height_at(heights, target.x, target.y),
+    )
+
+
+@kernel
+def survey(targets: Records, windows: Records, matched: Integers, heights: Singles) -> list[View]:
+    views = []
+    for target, index in zip(targets, matched):  # noqa: B905 (numba has no `strict`)
+        if index < 0:
+            views.append(_view(target, 1.0, 0.0, NOBODY, heights))
+        else:
+            views.append(
+                _view(target, windows[index].overlap, windows[index].liveness, windows[index].part_of, heights)
+            )
+    return views
