@@ -67,6 +67,7 @@ GOOD = {
     "titled.csv": "Plaza,,\n,,\nMark,Image X,Image Y,X (m),Y (m),\n"
     + table(ROWS, '"drain, north",', ",")
     + "\nBy Al\n",
+    "units.csv": "#," + HEADINGS + ",-,-,m,m\n# measured, on 1 May\n" + table(ROWS, "#1,"),
     "reordered.tsv": ("x,y,u,v\n" + table(row[2:] + row[:2] for row in ROWS)).replace(",", "\t"),
     "pixels.csv": HEADINGS.replace("\n", ",image_width,image_height\n")
     + table(PIXEL_ROWS).replace("\n", ",960,540\n", 1),
@@ -96,6 +97,7 @@ BAD = {
     "fractions.json": (plain({"image_size": [960, 540], "points": pairs(PLAZA)}), "fractions of the frame already"),
     "three.csv": (HEADINGS + table(ROWS[:3]), "at least 4 pairs"),
     "hole.csv": (HEADINGS + table([*ROWS, [0.5, 0.5, "", 3]]), "line 8: ground_x must be a plain number"),
+    "formula.csv": (HEADINGS + table([*ROWS, ["#REF!", 0.5, 1, 3]]), "line 8: image_x must be a plain number"),
     "commas.csv": (HEADINGS + table(ROWS).replace(".", ","), "line 2 has more cells"),
     "thousands.csv": (HEADINGS + table([['"1,200"', 500, 1, 2], *PIXEL_ROWS]), "line 2: 1,200 is ambiguous"),
     "centimetres.csv": ("u,v,x (cm),y (cm)\n" + table(ROWS), "with the columns image_x"),

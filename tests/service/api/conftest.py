@@ -21,7 +21,7 @@ def archive(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Served]:
     starts = [started(f"t{n}", NOON + 60 * n, ("hall", "yard")[n % 2]) for n in range(600)]
     with closing(Database(folder / "data/hebbtrack.db")) as database:
         events = [event for n, start in enumerate(starts) for event in (start, ended(start, n % 10))]
-        events += [matched(starts[4], "who-t1"), matched(starts[9], "who-t1")]
+        events[20:20] = [matched(starts[4], "who-t1"), matched(starts[9], "who-t1")]
         path = walk("t1", range(10), starts[1].time), walk("t1", range(10, 11), starts[1].time, world=(-1.5, 12.345))
         store(database, [*events, *path, Thumbnail("t1", b"a picture")])
     with serving(folder, HEBBTRACK_CORS_ORIGINS="https://app.example, https://other.example/") as served:

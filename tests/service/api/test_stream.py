@@ -16,7 +16,7 @@ def test_a_replay_is_the_log_as_rest_gives_it(archive, filters):
 
 
 def test_a_browser_sends_the_token_as_its_first_message(archive):
-    with archive.stream("since=1199", token=None) as stream:
+    with archive.stream("since=1201", token=None) as stream:
         stream.socket.send(json.dumps({"token": TOKEN}))
         assert stream.until("track.ended")["seq"] == 1202
 

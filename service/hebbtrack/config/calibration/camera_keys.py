@@ -10,7 +10,7 @@ from hebbtrack.schemas.calibration import TsaiCamera
 CAMERA_MATRIX = ("cameramatrix", "intrinsicmatrix", "intrinsics", "intrinsic", "mtx", "k")
 DISTORTION = (
     *("distortioncoefficients", "distortioncoeffs", "distcoeffs", "distcoeff", "distcoefs", "distcoefficients"),
-    *("distortion", "dist", "d"),
+    *("distortionparameters", "distortionvector", "distortion", "dist", "d"),
 )
 ROTATION = ("rvec", "rotationvector", "rotationmatrix", "rmat", "rotation", "r")
 TRANSLATION = ("tvec", "translationvector", "translation", "t")
@@ -26,13 +26,14 @@ class _Keys:
 
     def __init__(self, document: Mapping[str, object]) -> None:
         self._values: defaultdict[str, list[object]] = defaultdict(list)
+        self._spellings: dict[str, str] = {}
         self._gather(document)
 
     def get(self, *names: str) -> object:
         for name in names:
             if values := self._values.get(name):
                 if any(value != values[0] for value in values):
-                    raise ValueError(f"{name} is there more than once: keep one camera in a file")
+                    raise ValueError(f"{self._spellings[name]} is there more than once: keep one camera in a file")
                 return values[0]
         return None
 
@@ -41,7 +42,7 @@ class _Keys:
         value = self.get(*names)
         if value is None:
             return []
-        name = next(name for name in names if name in self._values)
+        name = next(self._spellings[name] for name in names if name in self._values)
         try:
             numbers = [float(word) for word in re.findall(r"[^\s,;\[\]()'\"]+", str(value))]
         except ValueError:
@@ -56,6 +57,7 @@ class _Keys:
                 self._gather(value)
             else:  # OpenCV and ROS wrap a matrix's numbers in `data`
                 name = re.sub(r"[^a-z0-9]", "", key.lower())
+                self._spellings[name] = key
                 self._values[name].append(value["data"] if isinstance(value, dict) else value)
 
 

@@ -55,9 +55,8 @@ def _rows(text: str, delimiter: str) -> list[_Row]:
     for line, cells in lines.items():
         names = [_name(cell) for cell in cells]
         if all(names.count(name) == 1 for name in COORDINATES):
-            below = {at: row for at, row in lines.items() if at > line and row != cells}
-            return [_row(at, names, row) for at, row in below.items() if not row[0].startswith("#")]
-    bare = {line: list(filter(None, cells)) for line, cells in lines.items() if not cells[0].startswith("#")}
+            return [_row(at, names, row) for at, row in lines.items() if at > line and _is_data(row)]
+    bare = {line: list(filter(None, cells)) for line, cells in lines.items() if not _is_comment(cells)}
     if all(len(cells) == len(COORDINATES) and all(map(NUMBER.fullmatch, cells)) for cells in bare.values()):
         return [_row(line, list(COORDINATES), cells) for line, cells in bare.items()]
     return []
@@ -67,6 +66,16 @@ def _is_remark(cells: list[str]) -> bool:
     """An empty row, a title or a footnote."""
     filled = list(filter(None, cells))
     return not filled or (len(filled) == 1 and not re.match(r"[-+.]?\d", filled[0]))
+
+
+def _is_comment(cells: list[str]) -> bool:
+    """Only with a space after the sign: `#3` names a mark, and `#REF!` stands where a number should."""
+    return cells[0].split()[:1] == ["#"]
+
+
+def _is_data(cells: list[str]) -> bool:
+    """Not so a row of units, or the headings again."""
+    return not _is_comment(cells) and any(re.search(r"\d", cell) for cell in cells)
 
 
 def _name(heading: str) -> str:
