@@ -153,7 +153,8 @@ def step(
 
         free, plain = f(1) - f(held[i]), f(1) - sure
         calm = abs(min(now + f(BLACK), f(255)) - f(previous[i])) < f(CALM) * threshold
-        still = still_s[i] + f(elapsed_s) if calm & (sure > f(0.5)) & (free > 0) else f(0)
+        resting = f(calm & (sure > f(0.5)))  # a factor, not a choice: a conditional load is five times slower
+        still = (still_s[i] + f(elapsed_s)) * free * resting
         seen = min(seen_s[i] + f(elapsed_s) * plain, f(SETTLE_S))
         settled = still > seen + f(GHOST_MARGIN_S)
         share = f(rate) * (free * (plain + f(COVERED_SLOWDOWN) * sure) + f(HELD_SLOWDOWN) * (f(1) - free) * plain)
@@ -162,7 +163,7 @@ def step(
         model_u[i] = f(GREY) + f(drift) * (blue + share * du)
         model_v[i] = f(GREY) + f(drift) * (red + share * dv)
         # Foreground that is calm is an object. Only what flickers is noise.
-        heed = f(0) if calm & (sure > f(0.5)) else f(noise_rate) * free
+        heed = f(noise_rate) * free * (f(1) - resting)
         noise[i] += heed * (min(distance, threshold, f(MAX_NOISE)) - noise[i])
         seen_s[i] = min(still, f(SETTLE_S)) if settled else seen
         still_s[i] = f(0) if settled else still

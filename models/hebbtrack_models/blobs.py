@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hebbtrack_models.arrays import Bytes, Record, Records, Singles, kernel
+from hebbtrack_models.arrays import Bytes, Integers, Record, Records, Singles, kernel
 from hebbtrack_models.outlines import LEAST_BOXY_COLUMN, LEAST_COLUMN, LEAST_ROW, extent
 from hebbtrack_models.perspective import height_at
 from hebbtrack_models.windows import NOBODY, span
@@ -39,15 +39,34 @@ class Labels(NamedTuple):
     """Connected components, at half the size of the planes."""
 
     image: NDArray[np.int32]
-    bounds: NDArray[np.int32]
+    bounds: Integers
     """Left, top, width, height and area. Row 0 is the background."""
 
 
 def label(foreground: Bytes, owners: Bytes) -> Labels:
     """Of the foreground that has no owner."""
     coarse = cv2.morphologyEx(_unowned(foreground, owners), cv2.MORPH_CLOSE, BRIDGE)
-    _, image, bounds, _ = cv2.connectedComponentsWithStats(coarse)
-    return Labels(np.asarray(image, np.int32), np.asarray(bounds, np.int32))
+    count, image = cv2.connectedComponents(coarse)
+    image = np.asarray(image, np.int32)
+    return Labels(image, _bounds(image, count))
+
+
+@kernel
+def _bounds(image: NDArray[np.int32], count: int) -> Integers:
+    """OpenCV's own statistics take ten times as long, since they also measure the background."""
+    bounds = np.zeros((count, 5), np.int64)
+    bounds[:, 0], bounds[:, 1] = image.shape[1], image.shape[0]
+    for y in range(image.shape[0]):
+        for x in range(image.shape[1]):
+            n = image[y, x]
+            if n > 0:
+                bounds[n, 0], bounds[n, 1] = min(bounds[n, 0], x), min(bounds[n, 1], y)
+                bounds[n, 2], bounds[n, 3] = max(bounds[n, 2], x + 1), y + 1
+                bounds[n, 4] += 1
+    for n in range(count):
+        bounds[n, 2] -= bounds[n, 0]
+        bounds[n, 3] -= bounds[n, 1]
+    return bounds
 
 
 @kernel

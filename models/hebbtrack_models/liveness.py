@@ -21,7 +21,7 @@ UPRIGHT_SUBSTANCE, OTHER_SUBSTANCE = 0.12, 0.25
 def assess(
     planes: Bytes, model: Singles, foreground: Bytes, owners: Bytes, windows: Records, brightness: float
 ) -> None:
-    """Set each window's `liveness`: below a half, it is likelier a trick than a thing."""
+    """Set each window's `rim` and `substance`. If either is below a half, it is likelier a trick than a thing."""
     luma, scenery = planes[0], model[0]
     for i, window in enumerate(windows):
         left, right = span(window.x, 1.2 * window.width + 2 * STEP_PX, luma.shape[1] - STEP_PX)
@@ -39,7 +39,7 @@ def assess(
                         inner += 1
                         substance += not _relit(planes, model, y, x, y2, x2)
         needed = UPRIGHT_SUBSTANCE if window.upright else OTHER_SUBSTANCE
-        window.liveness = min(now / (now + before), 0.5 * substance / inner / needed)
+        window.rim, window.substance = now / (now + before), 0.5 * substance / inner / needed
 
 
 @kernel

@@ -7,6 +7,7 @@ from hebbtrack_models.arrays import Doubles, Singles, kernel
 GRID_ROWS, GRID_COLUMNS = 24, 16
 LEAST_CELLS = 3
 CELL_MEMORY = 20  # sightings; so a place where people queue counts little more than one that they pass
+REFIT_NEWS = 0.1  # of the cells' worth
 OUTLIER_SHARE = 0.12  # adults differ in height by less; children, pairs and half-hidden people by more
 LEAST_HEIGHT_PX = 6.0
 FIRST_SLOPES = (0.0, 0.25, 0.6, 1.2, 1.9)  # from a view straight down to one at eye level
@@ -36,6 +37,8 @@ class Perspective:
         self.kinds: Doubles = np.full(2, 5.0)
         """Recent sightings of people, and of other things."""
 
+        self._news = np.inf
+
     @property
     def boxy_girth(self) -> float:
         people, others = self.kinds.tolist()
@@ -52,12 +55,15 @@ class Perspective:
         x, y, height = (left + right) / 2, (top + bottom) / 2, bottom - top
         if figure and not boxy:
             cell = self.cells[int(y / rows * GRID_ROWS) * GRID_COLUMNS + int(x / columns * GRID_COLUMNS)]
+            self._news += 1 / (cell[0] + 1)
             cell[0] = min(cell[0] + 1, CELL_MEMORY)
             cell[1:] += (np.array([x, y, height]) - cell[1:]) / cell[0]
 
     def refit(self) -> None:
+        """Only if enough has been seen to matter."""
         cells = self.cells[self.cells[:, 0] > 0]
-        if len(cells) >= LEAST_CELLS:
+        if len(cells) >= LEAST_CELLS and self._news >= REFIT_NEWS * len(cells):
+            self._news = 0.0
             rows, columns = self.heights.shape
             base, across, down = fit_plane(cells, rows).astype(np.float32)
             xs, ys = np.arange(columns, dtype=np.float32), np.arange(rows, dtype=np.float32)

@@ -8,6 +8,7 @@ from hebbtrack_models.perspective import height_at
 from hebbtrack_models.windows import NOBODY
 
 ENOUGH_HEIGHT = 0.6  # of a person who is cut off by the top or bottom of the frame, as in any close-up
+SMALL_SHARE = 0.6  # of a person's height: birds, litter and loose limbs
 EDGE = 0.15  # of its own size: this near to the edge, a target that vanishes on its way out has left
 
 
@@ -21,7 +22,8 @@ class View(NamedTuple):
     """0 if it got no window."""
     covered: bool
     overlap: float
-    liveness: float
+    rim: float
+    substance: float
     part_of: int
     inside: float
     """The share of it that is in the frame."""
@@ -40,9 +42,10 @@ def _along(centre: float, length: float, velocity: float, limit: int) -> tuple[f
 
 
 @kernel
-def _view(target: Record, overlap: float, liveness: float, part_of: int, heights: Singles) -> View:
+def _view(target: Record, overlap: float, rim: float, substance: float, part_of: int, heights: Singles) -> View:
     across, out_across = _along(target.x, target.width, target.velocity[0], heights.shape[1])
     down, out_down = _along(target.y, target.height, target.velocity[1], heights.shape[0])
+    usual_height = height_at(heights, target.x, target.y)
     return View(
         target.x,
         target.y,
@@ -52,11 +55,12 @@ def _view(target: Record, overlap: float, liveness: float, part_of: int, heights
         target.support,
         target.covered > 0.5,
         overlap,
-        liveness,
-        part_of if target.apart_s < APART_S else NOBODY,
+        rim,
+        substance,
+        part_of if target.apart_s < APART_S or target.height < SMALL_SHARE * usual_height else NOBODY,
         min(across, down / ENOUGH_HEIGHT),
         (out_across or out_down) and target.covered < 0.3,
-        height_at(heights, target.x, target.y),
+        usual_height,
     )
 
 
@@ -65,9 +69,8 @@ def survey(targets: Records, windows: Records, matched: Integers, heights: Singl
     views = []
     for target, index in zip(targets, matched):  # noqa: B905 (numba has no `strict`)
         if index < 0:
-            views.append(_view(target, 1.0, 0.0, NOBODY, heights))
+            views.append(_view(target, 1.0, 0.0, 0.0, NOBODY, heights))
         else:
-            views.append(
-                _view(target, windows[index].overlap, windows[index].liveness, windows[index].part_of, heights)
-            )
+            window = windows[index]
+            views.append(_view(target, window.overlap, window.rim, window.substance, window.part_of, heights))
     return views

@@ -28,7 +28,8 @@ WINDOW = np.dtype(
         ("figure", "?"),  # its blob has the figure of one person
         ("part_of", "i8"),  # the slot of a larger window in the same body, or NOBODY
         ("girth", "f8"),  # of its blob; 0 if that is only a scrap of it
-        ("liveness", "f8"),  # near 0 for a ghost, a shadow or a pool of light
+        ("rim", "f8"),  # below a half for a ghost or a pool of light
+        ("substance", "f8"),  # below a half for a shadow
         ("left", "f8"),  # the outline of the foreground that it owns
         ("top", "f8"),
         ("right", "f8"),

@@ -53,5 +53,5 @@ def _observe(background: Background, perspective: Perspective, planes: Bytes) ->
         )
         window[["x", "y", "width", "height", "upright"]] = x, y, width, height, girth < perspective.boxy_girth
         liveness.assess(planes, background.colour, foreground, nobody + 1, window, background.brightness)
-        if window["liveness"][0] > 0.55 and area > 0.35 * width * height:
+        if min(window["rim"][0], window["substance"][0]) > 0.55 and area > 0.35 * width * height:
             perspective.observe(x - width / 2, y - height / 2, x + width / 2, y + height / 2, girth, figure)

@@ -4,21 +4,22 @@ import math
 import secrets
 from dataclasses import dataclass, field
 
-from hebbtrack_models.views import View
+from hebbtrack_models.views import SMALL_SHARE, View
 from hebbtrack_models.windows import NOBODY
 from hebbtrack_workers.association.trail import Step, Trail
 from hebbtrack_workers.messages import Moment, Visit
 from hebbtrack_workers.results import EndReason, EventType, TrackState
 
 # Flicker and ghosts stay where they are, so a target must travel. Distances are in its own heights.
-CONFIRM_S, CONFIRM_SIGHTINGS = 0.2, 3
+CONFIRM_S, CONFIRM_SIGHTINGS = 0.25, 3
 CONFIRM_TRAVEL, LEAST_TRAVEL_PX = 0.2, 6.0
 # Someone who walks towards the camera hardly travels, but goes on having a person's size.
 STEADY_S, STEADY_TRAVEL, STEADY_SIZE = 0.8, 0.06, 0.2
-SMALL_SHARE = 0.6  # of a person's height: birds, litter and loose limbs must travel as far as a person is tall
+TINY_PX, TINY_S = 24.0, 0.7  # noise and weather make many small blobs, but few that last
 TENTATIVE_GAP_S, MAX_TENTATIVE_GAP_S = 0.2, 1.0  # the longer it has been seen, the longer it is waited for
 MAX_BACKFILL_S = 8.0  # a scrap that lay there before a target came by is not where that target started
-REAL_LIVENESS, GHOST_LIVENESS = 0.5, 0.35
+REAL_LIVENESS = 0.5
+GHOST_RIM, GHOST_S = 0.45, 2.0  # a track that stands on a ghost would keep it from clearing for ever
 LIVENESS_MEMORY_S = 0.7
 PART_S = 0.4
 
@@ -53,6 +54,7 @@ class Body:
     """For how long it has been in full view and alone."""
     faint_s: float = 0.0
     missing_s: float = 0.0
+    ghostly_s: float = 0.0
     part_s: float = 0.0
     """For how long it has been a mere part of another."""
 
@@ -62,13 +64,15 @@ class Body:
             self.seen_s += elapsed_s
             self.missing_s = 0.0
             rate = min(max(elapsed_s / LIVENESS_MEMORY_S, 1 / self.sightings), 1.0)
-            self.liveness += rate * (view.liveness - self.liveness)
+            self.liveness += rate * (min(view.rim, view.substance) - self.liveness)
         else:
             self.missing_s += elapsed_s / (COVERED_PATIENCE if view.covered else 1)
         self.part_s = max(self.part_s + (-elapsed_s if view.part_of == NOBODY else elapsed_s), 0.0)
         self.faint_s = self.faint_s + elapsed_s if view.support < OCCLUDED_BELOW else 0.0
         clear = view.support >= CLEAR_SUPPORT and view.overlap < CLEAR_OVERLAP
         self.clear_s = self.clear_s + elapsed_s if clear else 0.0
+        if clear:
+            self.ghostly_s = max(self.ghostly_s + (elapsed_s if view.rim < GHOST_RIM else -2 * elapsed_s), 0.0)
 
     @property
     def is_real(self) -> bool:
@@ -84,6 +88,8 @@ class Life:
     """Both are given when it is confirmed."""
     trail: Trail = field(default_factory=Trail)
     body: Body = field(default_factory=Body)
+    entered: bool = False
+    """It was first seen at the edge of the frame."""
     stopped: bool = False
     occluded: bool = False
     anchor: Step | None = None
@@ -118,6 +124,7 @@ class Life:
         return Visit(self.label, self.identity, self.trail.first.offset_s, self.trail.steps[-1].offset_s)
 
     def record(self, moment: Moment, view: View) -> None:
+        self.entered |= view.leaving and not self.trail.steps
         self.body.record(view, moment.elapsed_s)
         if self.confirmed and not self.body.clear_s and self.doubt_since_s is None:
             self.doubt_since_s = self.trail.steps[-1].offset_s
@@ -130,26 +137,31 @@ class Life:
 
     def confirm(self, view: View) -> bool:
         """Make a tentative track a real one, if it has shown itself to be a target."""
-        if not (view.support and self.body.is_real and view.inside >= WELL_INSIDE and view.part_of == NOBODY):
-            return False
-        first, step = self.trail.first, self.trail.steps[-1]
-        # A blob that only grows moves its centre by half of its growth.
-        across = max(abs(step.x - first.x) - abs(step.width - first.width) / 2, 0)
-        down = max(abs(step.y - first.y) - abs(step.height - first.height) / 2, 0)
-        needed = max(CONFIRM_TRAVEL * step.height, LEAST_TRAVEL_PX)
-        if (
-            view.upright
-            and self.body.seen_s > STEADY_S
-            and abs(step.height - view.usual_height) < STEADY_SIZE * step.height
+        whole = view.support and view.inside >= WELL_INSIDE and view.part_of == NOBODY
+        least_s = TINY_S if max(view.width, view.height) < TINY_PX else CONFIRM_S
+        if not (
+            whole and self.body.is_real and self.body.seen_s > least_s and self._travel() >= self._needed_travel(view)
         ):
-            needed = max(STEADY_TRAVEL * step.height, LEAST_TRAVEL_PX / 2)
-        elif max(step.height, step.width) < SMALL_SHARE * view.usual_height:
-            needed = view.usual_height
-        if math.hypot(across, down) < needed or step.offset_s - first.offset_s < CONFIRM_S:
             return False
-        self.id, self.identity, self.confirmed_s = new_id(), new_id(), step.offset_s
+        self.id, self.identity, self.confirmed_s = new_id(), new_id(), self.trail.steps[-1].offset_s
         self.trail.trim_start()
         return True
+
+    def _travel(self) -> float:
+        first, last = self.trail.first, self.trail.steps[-1]
+        # A blob that only grows moves its centre by half of its growth. At the edge, that is how things come in.
+        discount = 0.0 if self.entered else 0.5
+        across = abs(last.x - first.x) - discount * abs(last.width - first.width)
+        down = abs(last.y - first.y) - discount * abs(last.height - first.height)
+        return math.hypot(max(across, 0.0), max(down, 0.0))
+
+    def _needed_travel(self, view: View) -> float:
+        person_sized = view.upright and abs(view.height - view.usual_height) < STEADY_SIZE * view.height
+        if person_sized and self.body.seen_s > STEADY_S:
+            return max(STEADY_TRAVEL * view.height, LEAST_TRAVEL_PX / 2)
+        if max(view.height, view.width) < SMALL_SHARE * view.usual_height:
+            return view.usual_height
+        return max(CONFIRM_TRAVEL * view.height, LEAST_TRAVEL_PX)
 
     def ending(self, view: View) -> EndReason | None:
         body = self.body
@@ -158,7 +170,7 @@ class Life:
             return EndReason.LOST if body.missing_s > patience_s else None
         if view.inside < LEAST_INSIDE or (view.leaving and not view.support):
             return EndReason.LEFT
-        if body.missing_s > LOST_AFTER_S or (self.stopped and body.liveness < GHOST_LIVENESS):
+        if body.missing_s > LOST_AFTER_S or (self.stopped and body.ghostly_s > GHOST_S):
             return EndReason.LOST
         return None
 

@@ -112,10 +112,14 @@ class Report:
 
     def _box(self, x: float, y: float, width: float, height: float) -> Box:
         """From working pixels to fractions of the frame, and cut to it."""
-        left, right = (min(max((x + side * width) / self._columns, 0.0), 1.0) for side in (-0.5, 0.5))
-        top, bottom = (min(max((y + side * height) / self._rows, 0.0), 1.0) for side in (-0.5, 0.5))
+        left, top = _fraction(x - width / 2, self._columns), _fraction(y - height / 2, self._rows)
+        right, bottom = _fraction(x + width / 2, self._columns), _fraction(y + height / 2, self._rows)
         return Box(left, top, right - left, bottom - top)
 
     def _feet(self, boxes: Doubles) -> Doubles:
         """In fractions of the frame. They may lie outside it."""
         return np.stack([boxes[:, 0] / self._columns, (boxes[:, 1] + boxes[:, 3] / 2) / self._rows], axis=1)
+
+
+def _fraction(pixels: float, size: int) -> float:
+    return 0.0 if pixels < 0 else 1.0 if pixels > size else pixels / size
