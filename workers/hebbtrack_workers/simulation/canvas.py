@@ -81,6 +81,11 @@ class Canvas:
         self.polygons(facets[back_to_front], colours[back_to_front])
 
 
+def lay_over(layer: NDArray[np.float32], below: NDArray[np.float32] | NDArray[np.uint8]) -> NDArray[np.float32]:
+    """A finished canvas on top of an RGB picture."""
+    return layer[..., :3] + below * (1 - layer[..., 3:])
+
+
 def ring(x: float, y: float, z: float, radius: ArrayLike, angles_rad: ArrayLike) -> NDArray[np.float64]:
     """(..., 3) points on level circles. Angle 0 is nearest to the camera, and rises to the right."""
     across, along = np.multiply(radius, np.sin(angles_rad)), np.multiply(radius, np.cos(angles_rad))

@@ -42,6 +42,7 @@ class Crowd:
     """People who cross the default camera's view on curved routes. Some stop; nobody bumps into anything."""
 
     seed: int
+    arrival_gap_s: tuple[float, float] = ARRIVAL_GAP_S
 
     def __iter__(self) -> Iterator[Walker]:
         chance = random.Random(self.seed)
@@ -52,7 +53,7 @@ class Crowd:
             while not _is_clear(walker := Walker(number, look, _route(chance, start_s), height_m), others):
                 start_s += RETRY_DELAY_S
             yield walker
-            start_s += OPENING_GAP_S if number < OPENING_ARRIVALS else chance.uniform(*ARRIVAL_GAP_S)
+            start_s += OPENING_GAP_S if number < OPENING_ARRIVALS else chance.uniform(*self.arrival_gap_s)
             others = [other for other in (*others, walker) if other.end_s > start_s]
 
 

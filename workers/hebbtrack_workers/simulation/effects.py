@@ -1,5 +1,6 @@
 """What happens to a frame after it is painted: in the light, the lens or the sensor."""
 
+from collections.abc import Iterable
 from typing import Protocol
 
 import cv2
@@ -11,6 +12,14 @@ class Effect(Protocol):
     def __call__(self, rgb: NDArray[np.uint8], time_s: float, chance: np.random.Generator) -> NDArray[np.uint8]:
         """The changed frame; it may be `rgb` itself. All randomness must come from `chance`."""
         ...
+
+
+def apply_effects(
+    effects: Iterable[Effect], rgb: NDArray[np.uint8], time_s: float, chance: np.random.Generator
+) -> NDArray[np.uint8]:
+    for effect in effects:
+        rgb = effect(rgb, time_s, chance)
+    return rgb
 
 
 class SensorNoise:

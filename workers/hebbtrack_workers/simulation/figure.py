@@ -28,7 +28,7 @@ class Pose(NamedTuple):
     """How far the limbs swing: 0 at rest, and 1 at an ordinary pace."""
 
 
-class _Capsule(NamedTuple):
+class Capsule(NamedTuple):
     start: _Point
     end: _Point
     start_radius: float
@@ -47,7 +47,7 @@ def build_figure(look: Look, height_m: float, pose: Pose) -> Body:
     def limb_phase(side: float) -> float:
         return phase if side > 0 else phase + math.pi
 
-    pack = [] if look.backpack is None else [_Capsule((-0.19, 0, 1.31), (-0.2, 0, 1.13), 0.115, 0.13, look.backpack)]
+    pack = [] if look.backpack is None else [Capsule((-0.19, 0, 1.31), (-0.2, 0, 1.13), 0.115, 0.13, look.backpack)]
     capsules = [
         *(pack if front > 0 else []),
         *_arm(look, -near, limb_phase(near), pose.swing),
@@ -58,6 +58,11 @@ def build_figure(look: Look, height_m: float, pose: Pose) -> Body:
         *(pack if front <= 0 else []),
         *_head(look, front),
     ]
+    return place_capsules(capsules, scale, pose)
+
+
+def place_capsules(capsules: list[Capsule], scale: float, pose: Pose) -> Body:
+    """Stand a drawing on the ground, where the pose is and facing its way."""
     ends = np.array([(capsule.start, capsule.end) for capsule in capsules]) * scale
     radii = np.array([(capsule.start_radius, capsule.end_radius) for capsule in capsules]) * scale
     ends[..., 2] -= (ends[..., 2] - radii).min()  # standing on the lower foot makes the body bob
@@ -71,7 +76,7 @@ def _hang(joint: _Point, length: float, angle_rad: float, outward: float = 0.0) 
     return joint[0] + length * math.sin(angle_rad), joint[1] + outward, joint[2] - length * math.cos(angle_rad)
 
 
-def _leg(look: Look, side: float, phase: float, swing: float) -> list[_Capsule]:
+def _leg(look: Look, side: float, phase: float, swing: float) -> list[Capsule]:
     thigh_rad = swing * (0.1 + 0.38 * math.sin(phase))
     shin_rad = thigh_rad - swing * (0.12 + 0.85 * max(math.cos(phase + 0.55), 0.0) ** 2)
     hip = (0.0, 0.085 * side, 0.92)
@@ -83,13 +88,13 @@ def _leg(look: Look, side: float, phase: float, swing: float) -> list[_Capsule]:
     shin = look.bottom if look.legwear is Legwear.TROUSERS else look.skin
     cloth = 0.012 if look.legwear is Legwear.TROUSERS else 0.0
     return [
-        _Capsule(heel, toe, 0.048, 0.04, look.shoes),
-        _Capsule(knee, _hang(knee, 0.38, shin_rad), 0.057 + cloth, 0.038 + cloth, shin),
-        _Capsule(hip, knee, 0.092, 0.06 + cloth, thigh),
+        Capsule(heel, toe, 0.048, 0.04, look.shoes),
+        Capsule(knee, _hang(knee, 0.38, shin_rad), 0.057 + cloth, 0.038 + cloth, shin),
+        Capsule(hip, knee, 0.092, 0.06 + cloth, thigh),
     ]
 
 
-def _arm(look: Look, side: float, phase: float, swing: float) -> list[_Capsule]:
+def _arm(look: Look, side: float, phase: float, swing: float) -> list[Capsule]:
     upper_rad = swing * (0.42 * math.sin(phase) - 0.05)
     lower_rad = upper_rad + 0.15 + swing * (0.25 + 0.2 * math.sin(phase))
     shoulder = (0.0, 0.185 * side, 1.39)
@@ -98,9 +103,9 @@ def _arm(look: Look, side: float, phase: float, swing: float) -> list[_Capsule]:
     forearm = look.top if look.long_sleeves else look.skin
     cloth = 0.01 if look.long_sleeves else 0.0
     return [
-        _Capsule(wrist, _hang(wrist, 0.075, lower_rad), 0.032, 0.036, look.skin),
-        _Capsule(elbow, wrist, 0.042 + cloth, 0.031 + cloth, forearm),
-        _Capsule(
+        Capsule(wrist, _hang(wrist, 0.075, lower_rad), 0.032, 0.036, look.skin),
+        Capsule(elbow, wrist, 0.042 + cloth, 0.031 + cloth, forearm),
+        Capsule(
             shoulder,
             elbow if look.long_sleeves else _hang(shoulder, 0.21, upper_rad, 0.03 * side),
             0.06,
@@ -110,40 +115,40 @@ def _arm(look: Look, side: float, phase: float, swing: float) -> list[_Capsule]:
     ]
 
 
-def _trunk(look: Look, front: float, left: float) -> list[_Capsule]:
+def _trunk(look: Look, front: float, left: float) -> list[Capsule]:
     # A trunk is wider than deep, and a capsule is round: so it takes the width that the camera sees.
     chest, waist = math.hypot(0.17 * front, 0.128 * left), math.hypot(0.155 * front, 0.118 * left)
-    parts = [_Capsule((0, -0.06, 0.94), (0, 0.06, 0.94), 0.108, 0.108, look.bottom)]
+    parts = [Capsule((0, -0.06, 0.94), (0, 0.06, 0.94), 0.108, 0.108, look.bottom)]
     if look.legwear is Legwear.SKIRT:
         rim = [(math.cos(turn), math.sin(turn)) for turn in np.linspace(0, math.tau, _PLEATS, endpoint=False)]
         for ahead, aside in sorted(rim, key=lambda point: point[0] * front + point[1] * left):
             belt, hem = (0.06 * ahead, 0.08 * aside, 1.0), (0.02 + 0.17 * ahead, 0.15 * aside, 0.62)
-            parts.append(_Capsule(belt, hem, 0.06, 0.062, look.bottom))
+            parts.append(Capsule(belt, hem, 0.06, 0.062, look.bottom))
     parts += [
-        _Capsule((0, -0.14, 1.39), (0, 0.14, 1.39), 0.07, 0.07, look.top),
-        _Capsule((0, -0.07, 1.0), (0, 0.07, 1.0), 0.1, 0.1, look.top),
-        _Capsule((0, 0, 1.47 - chest), (0, 0, 0.92 + waist), chest, waist, look.top),
+        Capsule((0, -0.14, 1.39), (0, 0.14, 1.39), 0.07, 0.07, look.top),
+        Capsule((0, -0.07, 1.0), (0, 0.07, 1.0), 0.1, 0.1, look.top),
+        Capsule((0, 0, 1.47 - chest), (0, 0, 0.92 + waist), chest, waist, look.top),
     ]
     if look.shirt is not None and front > 0:
-        parts.append(_Capsule((0.09, 0, 1.41), (0.11, 0, 1.02), 0.05 * front, 0.04 * front, look.shirt))
+        parts.append(Capsule((0.09, 0, 1.41), (0.11, 0, 1.02), 0.05 * front, 0.04 * front, look.shirt))
     return parts
 
 
-def _head(look: Look, front: float) -> list[_Capsule]:
+def _head(look: Look, front: float) -> list[Capsule]:
     # The face is painted over the hair, and shrinks away as the head turns from the camera.
     face = 0.083 * min(max(1.0 + 2.2 * front, 0.0), 1.0) ** 0.5
     behind = {
         Hairstyle.SHORT: [],
-        Hairstyle.LONG: [_Capsule((-0.03, 0, 1.62), (-0.07, 0, 1.46), 0.108, 0.1, look.hair)],
-        Hairstyle.PONYTAIL: [_Capsule((-0.13, 0, 1.66), (-0.17, 0, 1.46), 0.045, 0.025, look.hair)],
+        Hairstyle.LONG: [Capsule((-0.03, 0, 1.62), (-0.07, 0, 1.46), 0.108, 0.1, look.hair)],
+        Hairstyle.PONYTAIL: [Capsule((-0.13, 0, 1.66), (-0.17, 0, 1.46), 0.045, 0.025, look.hair)],
     }[look.hairstyle]
-    neck = [_Capsule((0.005, 0, 1.47), (0.015, 0, 1.56), 0.048, 0.045, look.skin)]
+    neck = [Capsule((0.005, 0, 1.47), (0.015, 0, 1.56), 0.048, 0.045, look.skin)]
     parts = [
         *(behind + neck if front > 0 else neck + behind),
-        _Capsule((-0.005, 0, 1.646), (-0.005, 0, 1.62), 0.104, 0.095, look.hair),
-        _Capsule((0.04, 0, 1.62), (0.052, 0, 1.575), face, 0.82 * face, look.skin),
+        Capsule((-0.005, 0, 1.646), (-0.005, 0, 1.62), 0.104, 0.095, look.hair),
+        Capsule((0.04, 0, 1.62), (0.052, 0, 1.575), face, 0.82 * face, look.skin),
     ]
     if look.cap is not None:
-        parts.append(_Capsule((-0.035, 0, 1.685), (0.02, 0, 1.685), 0.07, 0.07, look.cap))
-        parts.append(_Capsule((0.04, 0, 1.685), (0.15, 0, 1.675), 0.05, 0.025, look.cap))
+        parts.append(Capsule((-0.035, 0, 1.685), (0.02, 0, 1.685), 0.07, 0.07, look.cap))
+        parts.append(Capsule((0.04, 0, 1.685), (0.15, 0, 1.675), 0.05, 0.025, look.cap))
     return parts

@@ -1,6 +1,7 @@
 """Everything in the picture that never moves, drawn once."""
 
 import math
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hebbtrack_workers.simulation.camera import Camera
-from hebbtrack_workers.simulation.canvas import Canvas, ring
+from hebbtrack_workers.simulation.canvas import Canvas, lay_over, ring
 from hebbtrack_workers.simulation.painting import Sun
 from hebbtrack_workers.simulation.paving import JOINT, draw_paving
 from hebbtrack_workers.simulation.street import FACADE_Y_M, draw_street, draw_street_shadows
@@ -50,13 +51,10 @@ class Plaza:
         return self._backdrop.copy()
 
     def paint_post(self, rgb: NDArray[np.uint8]) -> None:
-        rgb[self._post_area] = _over(self._post, rgb[self._post_area]) + 0.5
+        rgb[self._post_area] = lay_over(self._post, rgb[self._post_area]) + 0.5
 
 
-def _over(layer: NDArray[np.float32], below: NDArray[np.float32] | NDArray[np.uint8]) -> NDArray[np.float32]:
-    return layer[..., :3] + below * (1 - layer[..., 3:])
-
-
+@lru_cache(maxsize=4)  # it takes as long as some hundreds of frames, and `Plaza` hands out only copies
 def _draw_backdrop(camera: Camera, sun: Sun, post: Post | None) -> NDArray[np.uint8]:
     chance = np.random.default_rng(0)  # it is the same plaza in every scene
     horizon_px = camera.project((0, 1e6, 0))[1]
@@ -65,7 +63,7 @@ def _draw_backdrop(camera: Camera, sun: Sun, post: Post | None) -> NDArray[np.ui
 
     paving = Canvas(camera)
     draw_paving(paving, FACADE_Y_M, CENTRE_M, chance)
-    rgb = _over(paving.finish(), rgb)
+    rgb = lay_over(paving.finish(), rgb)
 
     shadows = Canvas(camera)
     draw_street_shadows(shadows)
@@ -77,7 +75,7 @@ def _draw_backdrop(camera: Camera, sun: Sun, post: Post | None) -> NDArray[np.ui
 
     street = Canvas(camera)
     draw_street(street, chance)
-    rgb = _over(street.finish(), rgb)
+    rgb = lay_over(street.finish(), rgb)
     rgb *= chance.normal(1, _GRAIN, (*rgb.shape[:2], 1))
     return np.clip(rgb, 0, 255).astype(np.uint8)
 

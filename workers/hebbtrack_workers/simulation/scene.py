@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from hebbtrack_workers.colour import from_rgb
 from hebbtrack_workers.picture import Picture
 from hebbtrack_workers.simulation.actor import Actor, Body
 from hebbtrack_workers.simulation.camera import Camera
-from hebbtrack_workers.simulation.effects import Effect, SensorNoise
+from hebbtrack_workers.simulation.effects import Effect, SensorNoise, apply_effects
 from hebbtrack_workers.simulation.painting import Outline, Sun, outline_of, paint_body, paint_shadow
 from hebbtrack_workers.simulation.plaza import Plaza, Post
 
@@ -55,33 +55,42 @@ class Scene:
     effects: Sequence[Effect] = field(default_factory=lambda: (SensorNoise(),))
     seed: int = 0
     """For the effects."""
+    scenery: Sequence[Effect] = ()
+    """Effects on the empty plaza, which shadows and actors then cover."""
 
     @property
     def frame_count(self) -> int | None:
         return None if self.seconds is None else max(round(self.seconds * self.fps), 1)
 
+    def times_s(self) -> Iterator[float]:
+        """When each frame is taken."""
+        return (index / self.fps for index in islice(count(), self.frame_count))
+
     def pictures(self, start_time: float = 0.0) -> Iterator[Picture]:
-        for index, rgb in enumerate(self.rgb_frames()):
-            yield from_rgb(rgb, index + 1, index / self.fps, start_time + index / self.fps)
+        for number, time_s, rgb in zip(count(1), self.times_s(), self.rgb_frames()):
+            yield from_rgb(rgb, number, time_s, start_time + time_s)
 
     def rgb_frames(self) -> Iterator[NDArray[np.uint8]]:
         plaza = Plaza(self.camera, self.sun, self.post)
         chance = np.random.default_rng(self.seed)
-        for index, sightings in enumerate(self._sightings()):
-            rgb = self._paint(plaza, sightings)
-            for effect in self.effects:
-                rgb = effect(rgb, index / self.fps, chance)
-            yield rgb
+        for time_s, sightings in zip(self.times_s(), self._sightings(), strict=True):
+            rgb = apply_effects(self.scenery, plaza.backdrop(), time_s, chance)
+            self._paint(rgb, plaza, sightings)
+            yield apply_effects(self.effects, rgb, time_s, chance)
 
     def truth(self, min_in_frame: float = 0.5) -> Iterator[Truth]:
         """By frame, then id. It paints nothing, so it is quick. A sliver at the edge is nobody's to find."""
-        for frame, sightings in enumerate(self._sightings(), 1):
+        for frame, time_s, sightings in zip(count(1), self.times_s(), self._sightings()):
             for sighting in sorted(sightings, key=lambda sighting: sighting.id):
-                left, top, right, bottom = sighting.outline.bounds()
+                left, top, right, bottom = self.bounds_px(sighting.outline, time_s)
                 inside_x = max(min(right, self.camera.width_px) - max(left, 0), 0) / (right - left)
                 inside_y = max(min(bottom, self.camera.height_px) - max(top, 0), 0) / (bottom - top)
                 if (in_frame := inside_x * inside_y) > 0 and in_frame >= min_in_frame:
                     yield Truth(frame, sighting.id, left, top, right - left, bottom - top, in_frame)
+
+    def bounds_px(self, outline: Outline, time_s: float) -> tuple[float, float, float, float]:
+        """Left, top, right and bottom in the finished frame. A scene whose camera moves overrides this."""
+        return outline.bounds()
 
     def _sightings(self) -> Iterator[list[_Sighting]]:
         """For each frame, whoever is before the lens."""
@@ -89,8 +98,7 @@ class Scene:
         coming = iter(sorted(self.actors, key=lambda actor: actor.start_s) if listed else self.actors)
         waiting = next(coming, None)
         present: list[Actor] = []
-        for index in count() if self.frame_count is None else range(self.frame_count):
-            time_s = index / self.fps
+        for time_s in self.times_s():
             while waiting is not None and waiting.start_s <= time_s:
                 present.append(waiting)
                 waiting = next(coming, None)
@@ -102,8 +110,7 @@ class Scene:
         outline = outline_of(self.camera, body.ends_m, body.radii_m)
         return None if outline is None else _Sighting(actor.id, body, outline)
 
-    def _paint(self, plaza: Plaza, sightings: list[_Sighting]) -> NDArray[np.uint8]:
-        rgb = plaza.backdrop()
+    def _paint(self, rgb: NDArray[np.uint8], plaza: Plaza, sightings: list[_Sighting]) -> None:
         for sighting in sightings:
             paint_shadow(rgb, self.camera, self.sun, sighting.body)
         layers: list[tuple[float, _Sighting | None]] = [
@@ -116,4 +123,3 @@ class Scene:
                 plaza.paint_post(rgb)
             else:
                 paint_body(rgb, layer.outline, layer.body)
-        return rgb

@@ -46,7 +46,7 @@ def draw_street(canvas: Canvas, chance: np.random.Generator) -> None:
         canvas.drum(x, _FURNITURE_Y_M, (0.13, 0.08), (0.3, 2.8), (104, 82, 62))
         _draw_planter(canvas, x, 0.6, chance)
         for bough in chance.normal((x, _FURNITURE_Y_M, 3.5), (0.7, 0.4, 0.45), (12, 3)):
-            _draw_foliage(canvas, tuple(bough), (0.75, 0.7, 0.6), 0.085, chance)
+            draw_foliage(canvas, tuple(bough), (0.75, 0.7, 0.6), 0.085, chance)
 
 
 def draw_street_shadows(canvas: Canvas) -> None:
@@ -104,12 +104,12 @@ def _draw_bench(canvas: Canvas, x: float) -> None:
 def _draw_planter(canvas: Canvas, x: float, half_width: float, chance: np.random.Generator) -> None:
     y = _FURNITURE_Y_M
     canvas.block((x - half_width, x + half_width), (y - 0.4, y + 0.4), (0, 0.45), _STONE)
-    _draw_foliage(canvas, (x, y, 0.66), (half_width, 0.38, 0.26), 0.06, chance)
+    draw_foliage(canvas, (x, y, 0.66), (half_width, 0.38, 0.26), 0.06, chance)
     blooms = chance.uniform((x - 0.8 * half_width, y - 0.4, 0.6), (x + 0.8 * half_width, y + 0.1, 0.92), (36, 3))
     canvas.balls(blooms, 0.04, chance.choice(_FLOWERS, len(blooms)))
 
 
-def _draw_foliage(
+def draw_foliage(
     canvas: Canvas, centre: tuple[float, ...], reach: tuple[float, ...], leaf_m: float, chance: np.random.Generator
 ) -> None:
     """Leaves all over an ellipsoid, far ones first, lit from the upper left."""

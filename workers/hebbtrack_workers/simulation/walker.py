@@ -1,4 +1,4 @@
-"""A person who follows a timed route."""
+"""Timed routes, and a person who follows one."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -22,22 +22,18 @@ class Waypoint(NamedTuple):
     y_m: float
 
 
-class Walker:
-    """Walks straight from each waypoint to the next, and exists from the first to the last.
+class Traveller:
+    """Goes straight from each waypoint to the next, and exists from the first to the last.
 
     Two waypoints at one place make a stop. A route may begin before time 0, and may leave the frame and come back.
     """
 
-    def __init__(
-        self, id: int, look: Look, waypoints: Iterable[tuple[float, float, float]], height_m: float = DRAWN_HEIGHT_M
-    ) -> None:
+    def __init__(self, id: int, waypoints: Iterable[tuple[float, float, float]]) -> None:
         self.id = id
-        self.look = look
-        self.height_m = height_m
         self.waypoints = tuple(Waypoint(*waypoint) for waypoint in waypoints)
         self._times_s, self._xs_m, self._ys_m = np.array(self.waypoints, np.float64).reshape(-1, 3).T
         if len(self.waypoints) < 2 or (np.diff(self._times_s) <= 0).any():
-            raise ValueError("a walker needs two or more waypoints, at rising times")
+            raise ValueError("a route needs two or more waypoints, at rising times")
         self.start_s, self.end_s = self.waypoints[0].time_s, self.waypoints[-1].time_s
         steps = np.diff(self._xs_m + 1j * self._ys_m)
         self._walked_m = np.concatenate([[0.0], np.abs(steps).cumsum()])
@@ -59,6 +55,15 @@ class Walker:
             walked_m=float(np.interp(time_s, self._times_s, self._walked_m)),
             swing=min(float(self._speeds_m_s[legs].mean()) / ORDINARY_SPEED_M_S, MAX_SWING),
         )
+
+
+class Walker(Traveller):
+    def __init__(
+        self, id: int, look: Look, waypoints: Iterable[tuple[float, float, float]], height_m: float = DRAWN_HEIGHT_M
+    ) -> None:
+        super().__init__(id, waypoints)
+        self.look = look
+        self.height_m = height_m
 
     def body(self, time_s: float) -> Body:
         return build_figure(self.look, self.height_m, self.pose(time_s))
