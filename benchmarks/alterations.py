@@ -1,0 +1,100 @@
+"""Altered copies of a video, made as it is decoded. They show whether accuracy rests on one size, rate or light."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import islice
+
+import cv2
+import numpy as np
+
+from benchmarks.footage import Footage
+from hebbtrack_workers.picture import Picture
+from hebbtrack_workers.simulation.effects import SensorNoise
+
+NIGHT_GAIN, NIGHT_SIGMA = 0.4, 5.0
+_BLACK, _NO_COLOUR = 16, 128
+_PICTURES_HELD = 200  # while playing backwards; a whole video would take gigabytes
+
+
+def altered_copies(footage: Footage) -> list[Footage]:
+    return [
+        resized(footage, 0.5),
+        resized(footage, 1.875),
+        thinned(footage, 2),
+        hastened(footage, 2),
+        mirrored(footage),
+        backwards(footage),
+        at_night(footage),
+    ]
+
+
+def resize(picture: Picture, scale: float) -> Picture:
+    width, height = round(picture.width * scale), round(picture.height * scale)
+    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
+    chroma_size = (width + 1) // 2, (height + 1) // 2
+    u, v = (cv2.resize(plane, chroma_size, interpolation=method) for plane in (picture.u, picture.v))
+    return replace(picture, y=cv2.resize(picture.y, (width, height), interpolation=method), u=u, v=v)
+
+
+def resized(footage: Footage, scale: float) -> Footage:
+    truth = footage.truth.copy()
+    truth["box"] *= scale
+    return replace(_each(footage, f"{scale:g} times the size", lambda picture: resize(picture, scale)), truth=truth)
+
+
+def thinned(footage: Footage, step: int) -> Footage:
+    """The frames that are kept keep their numbers."""
+    return replace(
+        footage,
+        name=f"one frame in {step}",
+        pictures=lambda: (picture for picture in footage.pictures() if (picture.number - 1) % step == 0),
+        truth=footage.truth[(footage.truth["frame"] - 1) % step == 0],
+    )
+
+
+def hastened(footage: Footage, factor: float) -> Footage:
+    """The same frames at a higher rate, so everyone moves faster."""
+
+    def hasten(picture: Picture) -> Picture:
+        return replace(picture, offset_s=picture.offset_s / factor, time=picture.time / factor)
+
+    return _each(footage, f"{factor:g} times the rate", hasten)
+
+
+def mirrored(footage: Footage) -> Footage:
+    def mirror(picture: Picture) -> Picture:
+        return replace(picture, y=cv2.flip(picture.y, 1), u=cv2.flip(picture.u, 1), v=cv2.flip(picture.v, 1))
+
+    truth = footage.truth.copy()
+    lefts, _, widths, _ = truth["box"].T
+    lefts[:] = next(iter(footage.pictures())).width - lefts - widths
+    return replace(_each(footage, "mirrored", mirror), truth=truth)
+
+
+def backwards(footage: Footage) -> Footage:
+    offsets_s = [picture.offset_s for picture in footage.pictures()]
+
+    def pictures() -> Iterator[Picture]:
+        for end in range(len(offsets_s), 0, -_PICTURES_HELD):
+            for picture in reversed(list(islice(footage.pictures(), max(end - _PICTURES_HELD, 0), end))):
+                offset_s = offsets_s[-1] - picture.offset_s
+                yield replace(picture, number=len(offsets_s) + 1 - picture.number, offset_s=offset_s, time=offset_s)
+
+    truth = footage.truth[::-1].copy()
+    truth["frame"] = len(offsets_s) + 1 - truth["frame"]
+    return replace(footage, name="backwards", pictures=pictures, truth=truth)
+
+
+def at_night(footage: Footage) -> Footage:
+    noise = SensorNoise(NIGHT_SIGMA)
+
+    def darken(picture: Picture) -> Picture:
+        dim = np.asarray(cv2.convertScaleAbs(picture.y, alpha=NIGHT_GAIN, beta=_BLACK * (1 - NIGHT_GAIN)), np.uint8)
+        grey = np.full_like(picture.u, _NO_COLOUR)
+        return replace(picture, y=noise(dim, picture.offset_s, np.random.default_rng(picture.number)), u=grey, v=grey)
+
+    return _each(footage, "dark, grey and noisy", darken)
+
+
+def _each(footage: Footage, name: str, alter: Callable[[Picture], Picture]) -> Footage:
+    return replace(footage, name=name, pictures=lambda: map(alter, footage.pictures()))
