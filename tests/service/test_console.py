@@ -6,8 +6,10 @@ from collections.abc import Iterator
 import pytest
 from playwright.sync_api import Browser, Page, expect, sync_playwright
 
+from hebbtrack_workers.results import Event, EventType
 from tests.support.ports import free_port
 from tests.support.programs import require_program
+from tests.support.records import NOON, matched, started, store
 from tests.support.service import PATIENCE_S, TOKEN, serving
 
 MARKUP = "<img src=x onerror=alert(1)> & <b>Plaza</b>"
@@ -49,6 +51,15 @@ def test_the_link_shows_the_picture_with_its_tracks_and_events(page, tmp_path):
             canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer)).size"""
         assert page.locator("canvas").evaluate(count_colours) > 1000
     assert all(url.startswith(served.url) and TOKEN not in url for url in requested)
+
+
+def test_matches_and_changes_of_scene_are_put_in_words(page, tmp_path, database):
+    moved = Event(EventType.SCENE_CHANGED, NOON, "hall", moved=True)
+    store(database, [started("b"), matched(started("b"), "anna"), moved])
+    with serving(tmp_path, "--data-dir", tmp_path) as served:
+        page.goto(f"{served.url}#token={TOKEN}")
+        expect(page.get_by_text("is identity anna (90%)")).to_be_visible()
+        expect(page.get_by_text("The camera was moved")).to_be_visible()
 
 
 def test_the_page_asks_for_the_token_and_outlives_a_restart(page, tmp_path):

@@ -64,7 +64,7 @@ export class CameraCard {
   }
 }
 
-function drawTrack(context, { id, state, box, world }, unit) {
+function drawTrack(context, { id, state, box }, unit) {
   const { width, height } = context.canvas;
   const [x, y] = [box.x * width, box.y * height];
   context.strokeStyle = context.fillStyle = colourOf(id);
@@ -74,8 +74,7 @@ function drawTrack(context, { id, state, box, world }, unit) {
   context.roundRect(x, y, box.width * width, box.height * height, 3 * unit);
   context.stroke();
 
-  const pace = state === "moving" && world ? ` ${world.speed.toFixed(1)} m/s` : "";
-  const text = shortId(id) + (state === "stopped" ? " stopped" : pace);
+  const text = state === "stopped" ? `${shortId(id)} stopped` : shortId(id);
   context.font = `600 ${LABEL_PX * unit}px ui-monospace, Menlo, Consolas, monospace`;
   const [tagWidth, tagHeight] = [context.measureText(text).width + 8 * unit, (LABEL_PX + 5) * unit];
   const left = Math.min(Math.max(x - unit, 0), width - tagWidth);
