@@ -5,7 +5,7 @@ it hides the background's texture behind its own, where a shadow only scales it.
 """
 
 from hebbtrack_models.arrays import Bytes, Records, Singles, kernel
-from hebbtrack_models.background import BLACK, GREY
+from hebbtrack_models.lighting import BLACK, GREY
 from hebbtrack_models.windows import span
 
 STEP_PX = 2

@@ -22,6 +22,7 @@ TARGET = np.dtype(
         ("confirmed", "?"),
         ("support", "f8"),  # as in its last window
         ("covered", "f8"),
+        ("aspect", "f8"),  # of the box that a person is reported with; their window is always as slim as one person
         ("girth", "f8"),
         ("girth_s", "f8"),  # for how long that has been measured
         ("apart_s", "f8"),  # for how long it has had a blob to itself
@@ -43,6 +44,8 @@ COAST_S = 2.0  # a hidden target is not assumed to keep its course for much long
 SIZE_MEMORY_S = 1.5
 FREE_SIZE_MEMORY_S = 0.15  # without a perspective, only the outline tells that a target comes nearer
 CLEAR_OVERLAP = 0.05
+LEAST_ASPECT, MAX_ASPECT, OWN_ASPECT = 0.33, 0.9, 0.7
+CROWDED_ASPECT = 0.42  # in company, a wider box more likely held a neighbour
 LIKELY_SHARE = 0.15
 PERSPECTIVE_PULL = 0.2
 HIDING_COVER = 0.4
@@ -59,6 +62,7 @@ def append(targets: Records, windows: Records, slots: Integers) -> Records:
         target = result[len(targets) + i]
         target.x, target.y, target.width, target.height = window.x, window.y, window.width, window.height
         target.slot, target.upright, target.support = slots[i], window.upright, window.support
+        target.aspect = PERSON_ASPECT
         for axis in range(2):
             speed = FIRST_SPEED[axis] if window.upright else OTHER_FIRST_SPEED
             target.covariance[axis, 0] = (NEWCOMER_NOISE * window.height) ** 2
@@ -151,8 +155,12 @@ def _size_person(
         target.sized_s += heed
         target.height += heed / (memory_s + heed) * (height - target.height)
         y += 0.5 * ((top + bottom) / 2 - y)
-        if clear and window.left > 0 and window.right < columns and width < 0.6 * height:
+        if clear and window.left > 0 and window.right < columns and width < MAX_ASPECT * height:
             x += 0.5 * (window.centroid_x - x)
+            aspect = PERSON_ASPECT + OWN_ASPECT * (width / height - PERSON_ASPECT)
+            target.aspect += heed / (memory_s + heed) * (max(aspect, LEAST_ASPECT) - target.aspect)
+    if not clear:
+        target.aspect += min(elapsed_s / SIZE_MEMORY_S, 1.0) * (min(target.aspect, CROWDED_ASPECT) - target.aspect)
     if expected > 0 and not taller:
         target.height += min(PERSPECTIVE_PULL * elapsed_s, 1.0) * (expected - target.height)
     target.width = PERSON_ASPECT * target.height

@@ -12,7 +12,8 @@ from hebbtrack_models.perspective import LEAST_HEIGHT_PX, height_at
 from hebbtrack_models.windows import NOBODY, PERSON_ASPECT, shared_area, span
 
 LEAST_AREA_PX = 20
-MAX_BLOBS = 64  # the largest in a frame; more than this is weather
+MAX_BLOBS = 64  # the largest in a frame
+WEATHER_BLOBS, WEATHER_MARGIN = 100, 10  # so many specks are snow or rain, and a target must dwarf the usual one
 MAX_PER_BLOB = 4  # vehicles that are joined by their shadows
 LEAST_BLOB_FILL = 0.3
 LEAST_BESIDE = 0.4  # of a touching window's area: anything smaller is its limb, its bag or its shadow
@@ -33,9 +34,13 @@ def explain(
     `labels` are of the unowned foreground.
     """
     areas = 4 * labels.bounds[:, 4]
-    for index in np.argsort(-areas[1:])[:MAX_BLOBS] + 1:
+    order = np.argsort(-areas[1:]) + 1
+    least_px = LEAST_AREA_PX
+    if len(order) > WEATHER_BLOBS:
+        least_px = max(least_px, WEATHER_MARGIN * areas[order[len(order) // 3]])
+    for index in order[:MAX_BLOBS]:
         for attempt in range(MAX_PER_BLOB):
-            if areas[index] < LEAST_AREA_PX or count == len(windows):
+            if areas[index] < least_px or count == len(windows):
                 return count
             blob = describe(foreground, owners, labels, index, boxy_girth)
             if blob.area < max(LEAST_AREA_PX, 0.15 * areas[index]) or blob.height < LEAST_HEIGHT_PX:

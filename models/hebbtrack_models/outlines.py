@@ -8,10 +8,11 @@ from hebbtrack_models.windows import span
 PATCH_ROWS, PATCH_COLUMNS = 64, 32
 PATCH_WIDENING = 1.2  # turns a person's tight box into the paper's 0.8 m by 1.85 m
 
-SEARCH_WIDTHS, SEARCH_HEIGHTS = 1.6, 1.35
+SEARCH_WIDTHS, SEARCH_HEIGHTS = 1.7, 1.35
 # A row or column is part of the target if it holds this share of the fullest one: more than a thin shadow does.
 LEAST_ROW, LEAST_COLUMN = 0.16, 0.2
-LEAST_BOXY_COLUMN = 0.45  # a vehicle has no limbs to lose, and a broad shadow
+LEAST_LIMB, ANKLES = 0.06, 0.42  # above a person's ankles, that many heights below their centre, there is no shadow
+LEAST_BOXY_COLUMN = 0.4  # a vehicle has no limbs to lose, and a broad shadow
 
 
 @kernel
@@ -63,10 +64,11 @@ def measure(foreground: Bytes, owners: Bytes, windows: Records) -> None:
             window.top = window.bottom = window.highest = window.lowest = window.y
             continue
         across, down, anyone = np.zeros(right - left), np.zeros(bottom - top), np.zeros(bottom - top)
+        ankles = window.y + ANKLES * window.height
         for y in range(top, bottom):
             for x in range(left, right):
                 mine = foreground[y, x] * (owners[y, x] == 0 or owners[y, x] == i + 1)
-                across[x - left] += mine
+                across[x - left] += mine * (y < ankles or not window.upright)
                 if inner_left <= x < inner_right:
                     down[y - top] += mine
                     anyone[y - top] += foreground[y, x]
@@ -75,7 +77,7 @@ def measure(foreground: Bytes, owners: Bytes, windows: Records) -> None:
         window.top, window.bottom = top + first, top + last
         first, last = _reach(anyone, least, window, top)
         window.highest, window.lowest = top + first, top + last
-        least_share = LEAST_COLUMN if window.upright else LEAST_BOXY_COLUMN
+        least_share = LEAST_LIMB if window.upright else LEAST_BOXY_COLUMN
         first, last = extent(across, least_share, int(0.1 * window.width))
         window.left, window.right = left + first, left + last
         moment, mass = 0.0, 1e-6

@@ -43,10 +43,9 @@ def shift(profile: Doubles, reference: Doubles) -> float:
     return float(found) if abs(found) >= LEAST_SHIFT_PX else 0.0
 
 
-def undo(planes: Bytes, dx: float, dy: float, model: Singles, gain: float) -> Bytes:
-    """Shift the planes back. The strip that went out of view is taken from the `model`."""
-    zero = np.array([16, 128, 128], np.float32)[:, None, None]
-    result: Bytes = np.clip((model - zero) * np.float32(gain) + zero, 0, 255).astype(np.uint8)
+def undo(planes: Bytes, dx: float, dy: float, scenery: Bytes) -> Bytes:
+    """Shift the planes back. The strip that went out of view is taken from `scenery`."""
+    result = scenery.copy()
     matrix = np.array([[1, 0, -dx], [0, 1, -dy]])
     for plane, out in zip(planes, result, strict=True):
         cv2.warpAffine(plane, matrix, plane.shape[::-1], out, borderMode=cv2.BORDER_TRANSPARENT)

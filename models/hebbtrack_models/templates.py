@@ -12,7 +12,7 @@ from hebbtrack_models.windows import span
 ROWS, COLUMNS = 24, 12
 FILL = 3
 WIDENING = 1.2  # the template is wider than the box, for arms and strides
-TRUNK, FLANK_FADE = 0.12, 8.0  # heights from the spine: what lies further out is likelier a neighbour
+TRUNK, FLANK_FADE = 0.33, 2.9  # widths from the spine: what lies further out is likelier a neighbour
 LEAST_FLANK_CLAIM = 0.3
 MEMORY_S, OTHER_MEMORY_S = 1.0, 0.3  # a vehicle's box changes faster than a person's
 
@@ -68,7 +68,7 @@ def share_out(planes: Bytes, foreground: Bytes, templates: Singles, windows: Rec
             for x in range(left, right):
                 if foreground[y, x] == 0:
                     continue
-                flank = window.upright and abs(x + 0.5 - window.x) > TRUNK * window.height + 1
+                flank = window.upright and abs(x + 0.5 - window.x) > TRUNK * window.width + 1
                 mine = 1.0
                 if flank or owners[y, x]:
                     for plane in range(3):
@@ -97,7 +97,7 @@ def imprint(
             inside = 0 <= x < owners.shape[1] and 0 <= y < owners.shape[0]
             if not inside or owners[int(y), int(x)] not in (0, owner):
                 continue
-            flank = abs(x - box.x) / box.height - TRUNK if box.upright else 0.0
+            flank = abs(x - box.x) / box.width - TRUNK if box.upright else 0.0
             shown = foreground[int(y), int(x)] / 255 * min(1 - FLANK_FADE * flank, 1.0)
             template[FILL, row, column] += rate * (shown - template[FILL, row, column])
             share = rate * shown / (template[FILL, row, column] + 1e-6)

@@ -49,7 +49,7 @@ def _view(target: Record, overlap: float, rim: float, substance: float, part_of:
     return View(
         target.x,
         target.y,
-        target.width,
+        target.aspect * target.height if target.upright and target.confirmed else target.width,
         target.height,
         target.upright,
         target.support,

@@ -62,9 +62,10 @@ class Scene:
         same_view = steadying.same_view(self._steadied(planes, 0.0)[0], self.background.colour[0])
         if self._relearned_ago_s > QUIET_S:
             self.moved = knocked or not same_view
-        self.background = self.background.relearned(planes, held)
-        if not same_view:
-            self.perspective = Perspective(*self.shape)
+        if same_view:
+            self.background = self.background.relearned(planes, held)
+        else:
+            self.background, self.perspective = Background(planes), Perspective(*self.shape)
         self._upset_s = self._bustle = self._relearned_ago_s = self._profile_in_s = 0.0
         self._offset_px[:] = 0
         return self.background.subtract(planes, held, 0.0)
@@ -76,7 +77,7 @@ class Scene:
         self._profile_in_s -= elapsed_s
         dx, dy = map(steadying.shift, steadying.profiles(planes[0]), self._profiles)
         self._offset_px += min(elapsed_s / KNOCKED_MEMORY_S, 1.0) * ((dx, dy) - self._offset_px)
-        return steadying.undo(planes, dx, dy, self.background.colour, self.background.gain) if dx or dy else planes
+        return steadying.undo(planes, dx, dy, self.background.as_lit()) if dx or dy else planes
 
     def to_bytes(self) -> bytes:
         file = io.BytesIO()
