@@ -13,7 +13,7 @@ from hebbtrack_workers.simulation.effects import SensorNoise
 
 NIGHT_GAIN, NIGHT_SIGMA = 0.4, 5.0
 _BLACK, _NO_COLOUR = 16, 128
-_PICTURES_HELD = 200  # while playing backwards; a whole video would take gigabytes
+PICTURES_HELD = 200  # while playing backwards; a whole video would take gigabytes
 
 
 def altered_copies(footage: Footage) -> list[Footage]:
@@ -32,8 +32,9 @@ def resize(picture: Picture, scale: float) -> Picture:
     width, height = round(picture.width * scale), round(picture.height * scale)
     method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
     chroma_size = (width + 1) // 2, (height + 1) // 2
-    u, v = (cv2.resize(plane, chroma_size, interpolation=method) for plane in (picture.u, picture.v))
-    return replace(picture, y=cv2.resize(picture.y, (width, height), interpolation=method), u=u, v=v)
+    planes = ((picture.y, (width, height)), (picture.u, chroma_size), (picture.v, chroma_size))
+    y, u, v = (np.asarray(cv2.resize(plane, size, interpolation=method), np.uint8) for plane, size in planes)
+    return replace(picture, y=y, u=u, v=v)
 
 
 def resized(footage: Footage, scale: float) -> Footage:
@@ -63,7 +64,8 @@ def hastened(footage: Footage, factor: float) -> Footage:
 
 def mirrored(footage: Footage) -> Footage:
     def mirror(picture: Picture) -> Picture:
-        return replace(picture, y=cv2.flip(picture.y, 1), u=cv2.flip(picture.u, 1), v=cv2.flip(picture.v, 1))
+        y, u, v = (plane[:, ::-1].copy() for plane in (picture.y, picture.u, picture.v))
+        return replace(picture, y=y, u=u, v=v)
 
     truth = footage.truth.copy()
     lefts, _, widths, _ = truth["box"].T
@@ -75,8 +77,8 @@ def backwards(footage: Footage) -> Footage:
     offsets_s = [picture.offset_s for picture in footage.pictures()]
 
     def pictures() -> Iterator[Picture]:
-        for end in range(len(offsets_s), 0, -_PICTURES_HELD):
-            for picture in reversed(list(islice(footage.pictures(), max(end - _PICTURES_HELD, 0), end))):
+        for end in range(len(offsets_s), 0, -PICTURES_HELD):
+            for picture in reversed(list(islice(footage.pictures(), max(end - PICTURES_HELD, 0), end))):
                 offset_s = offsets_s[-1] - picture.offset_s
                 yield replace(picture, number=len(offsets_s) + 1 - picture.number, offset_s=offset_s, time=offset_s)
 

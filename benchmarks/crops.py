@@ -45,7 +45,8 @@ def _rgb(picture: Picture) -> NDArray[np.uint8]:
 def _in_the_clear(rows: Rows, picture: Picture) -> Rows:
     corners, sizes = rows["box"][:, :2], rows["box"][:, 2:]
     inside = ((corners >= 0) & (corners + sizes <= (picture.width, picture.height))).all(axis=1)
-    return rows[inside & (np.count_nonzero(overlaps(rows["box"], rows["box"]), axis=1) == 1)]
+    alone = np.count_nonzero(overlaps(rows["box"], rows["box"]), axis=1) == 1
+    return rows.compress(inside & alone)
 
 
 def _window(rgb: NDArray[np.uint8], box: NDArray[np.float64]) -> NDArray[np.uint8]:

@@ -46,7 +46,7 @@ class _Instant(NamedTuple):
 
     rows: Pairs
     """All of its rows in each table."""
-    ids: tuple[Indices, Indices]
+    ids: tuple[Indices, ...]
     """Their ids, renumbered from 0, as an index that picks this frame's cells out of a targets x tracks table."""
     ious: NDArray[np.float64]
 

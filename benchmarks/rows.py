@@ -36,4 +36,4 @@ def overlaps(first: NDArray[np.float64], second: NDArray[np.float64]) -> NDArray
     common = np.minimum(corners + sizes, second[:, :2] + second[:, 2:]) - np.maximum(corners, second[:, :2])
     intersection = np.maximum(common, 0).prod(axis=2)
     union = sizes.prod(axis=2) + second[:, 2:].prod(axis=1) - intersection
-    return np.divide(intersection, union, out=np.zeros_like(union), where=union > 0)
+    return np.asarray(intersection / np.where(union > 0, union, 1))

@@ -15,6 +15,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 import av
+import numpy as np
 
 import hebbtrack
 from benchmarks.footage import PETS, read_video
@@ -52,7 +53,7 @@ def speed_table(name: str, video: Path, repeats: int) -> Table:
     for way in WAYS:
         spread = f"{min(ratios[way]):.2f} to {max(ratios[way]):.2f}"
         rows.append((way, f"{1000 * median(costs_s[way]):.2f}", f"{median(ratios[way]):.2f}", spread))
-    note = f"{_describe(video)}. Medians of {repeats} runs."
+    note = f"{_describe(video)}. Runs of each: {repeats}; the figures are medians."
     return Table(f"CPU: {name}", ("Work", "ms a frame", "Times decoding", "Range"), rows, note)
 
 
@@ -76,7 +77,7 @@ def _track_s(video: Path) -> float:
 def _update_s(video: Path) -> float:
     tracker, costs_s = hebbtrack.Tracker(), []
     for frame in _decode(video):
-        rgb = frame.to_ndarray(format="rgb24")
+        rgb = np.asarray(frame.to_ndarray(format="rgb24"), np.uint8)
         began_s = time.process_time()
         tracker.update(rgb, frame.time)
         costs_s.append(time.process_time() - began_s)

@@ -86,7 +86,7 @@ class SwayingTree:
     def __call__(self, rgb: Rgb, time_s: float, chance: np.random.Generator) -> Rgb:
         rows, columns = np.indices(self._layer.shape[:2], np.float32)
         gust = 0.6 + 0.4 * math.sin(0.9 * time_s)
-        reach_px = gust * self._px_per_m * (1 - rows / len(rows)) ** 1.5
+        reach_px = gust * self._px_per_m * (1 - rows / len(self._layer)) ** 1.5
         bend = 0.5 * math.sin(2.9 * time_s) + 0.1 * np.sin(8 * time_s + rows / 7 + columns / 11)
         flutter = 0.1 * np.sin(11 * time_s + columns / 6)
         bent = cv2.remap(self._layer, columns + reach_px * bend, rows + reach_px * flutter, cv2.INTER_LINEAR)

@@ -48,7 +48,7 @@ def _dusk(scene: Scene) -> Scene:
 
 
 def _overcast() -> Effect:
-    return light.Lighting(lambda _: np.array([0.6, 0.62, 0.66]))
+    return light.Lighting(lambda _: (0.6, 0.62, 0.66))
 
 
 CONDITIONS: Mapping[str, Condition] = {

@@ -56,7 +56,7 @@ def return_and_stranger(seed: int) -> Scene:
     near, far = 12.5, 15.0
     away = (outside(RIGHT, near, _CAMERA), outside(RIGHT, far, _CAMERA), Wait(2))
     returning = route(0.5, outside(LEFT, near, _CAMERA), *away, outside(LEFT, far, _CAMERA))
-    return stage(people(seed, returning, across(9.5, RIGHT, near, _CAMERA)), 19, seed, _CAMERA)
+    return stage(people(seed, returning, across(9.5, RIGHT, near, _CAMERA)), 22.5, seed, _CAMERA)
 
 
 def _edge(side: int, y_m: float = _BEHIND_M) -> Place:

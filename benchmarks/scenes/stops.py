@@ -23,8 +23,8 @@ def long_stop(seed: int) -> Scene:
 def car_parks(seed: int) -> Scene:
     """It stays to the end. Meanwhile someone walks past in front of it."""
     drive = route(0.5, outside(LEFT, _BAY.y_m, margin_m=LENGTH_M), _BAY, Wait(60), speed_m_s=CREEPING_M_S)
-    actors = [Car(CAR_ID, (150, 36, 40), drive), *people(seed, across(12, LEFT, 12.3))]
-    return replace(stage(actors, 28, seed), fps=_LONG_SCENE_FPS)
+    scene = stage([Car(CAR_ID, (150, 36, 40), drive), *people(seed, across(12, LEFT, 12.3))], 28, seed)
+    return replace(scene, fps=_LONG_SCENE_FPS)
 
 
 def car_leaves(seed: int) -> Scene:

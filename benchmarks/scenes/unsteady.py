@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import cv2
 import numpy as np
@@ -17,7 +18,7 @@ Shift = Callable[[float], tuple[float, float]]
 """For a time, how many pixels the picture has moved rightwards and downwards."""
 
 
-def _settings(scene: Scene) -> dict[str, object]:
+def _settings(scene: Scene) -> dict[str, Any]:
     return {field.name: getattr(scene, field.name) for field in fields(Scene)}
 
 
