@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from hebbtrack_models import lighting
@@ -12,6 +13,7 @@ from hebbtrack_models.lighting import BLACK, GREY
 CHROMA_WEIGHT = 2.0  # chroma spans less of its range than luma does, and shadows leave it alone
 NOISE_MARGIN = 2.6  # times a pixel's mean deviation
 GRAIN_MARGIN = 2.4  # times the whole picture's, which follows a sudden change of gain
+GRAINY = 0.06  # of the brightness: above this, detail is given up for less noise
 MAX_NOISE = 25.0  # so that a pixel which once flickered wildly is not blind for long
 # The least change that counts, in luma levels: a constant, and shares of the scene's and the pixel's own brightness.
 LEAST_CHANGE, SCENE_SHARE, BRIGHTER_SHARE = 2.0, 0.05, 0.07
@@ -66,6 +68,9 @@ class Background:
         self.light = lighting.estimate(planes, self.colour, held, self.light)
         planes = lighting.remove(planes, self.light, self.colour)
         self.brightness, grain = survey(planes, self.colour)
+        if grain > GRAINY * self.brightness:
+            planes = np.stack([_smoothed(plane, model) for plane, model in zip(planes, self.colour, strict=True)])
+            grain = survey(planes, self.colour)[1]
         foreground = np.empty_like(held)
         step(
             planes.reshape(3, -1),
@@ -101,6 +106,11 @@ class Background:
     def _rate(self, elapsed_s: float, memory_s: float) -> float:
         """A plain mean while the model is young, and a fading one after."""
         return 1 - math.exp(-elapsed_s / min(memory_s, self._age_s + 0.1))
+
+
+def _smoothed(plane: Bytes, model: Singles) -> Bytes:
+    """Only the difference is blurred, so that the scene's own edges stay as sharp as the model's."""
+    return np.asarray(cv2.add(cv2.blur(plane - model, (3, 3)), model, dtype=cv2.CV_8U), np.uint8)
 
 
 def _lit(colour: Singles, light: Singles) -> Bytes:

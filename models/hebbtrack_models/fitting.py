@@ -3,6 +3,7 @@
 import numpy as np
 
 from hebbtrack_models.arrays import Bytes, Integers, Record, Records, Singles, kernel
+from hebbtrack_models.shelter import hides
 from hebbtrack_models.templates import (
     ANY_COLOUR,
     COLUMNS,
@@ -28,6 +29,7 @@ _SHOWN, _CLAIMED, _EXCUSED = 3, 4, 5
 def _survey(
     planes: Bytes,
     foreground: Bytes,
+    shelter: Singles,
     templates: Singles,
     window: Record,
     rivals: Records,
@@ -49,7 +51,8 @@ def _survey(
             for plane in range(3):
                 grid[plane, row, column] = colour[plane] = planes[plane, int(y), int(x)]
             shown = foreground[int(y), int(x)] / 255
-            grid[_SHOWN, row, column] = grid[_EXCUSED, row, column] = shown
+            grid[_SHOWN, row, column] = shown
+            grid[_EXCUSED, row, column] = max(shown, hides(shelter, x, y))
             if shown > 0:
                 for rival in rivals:
                     theirs = precedence(window, rival) * claim(templates[rival.slot], rival, x, y, colour, sharpness)
@@ -99,6 +102,7 @@ def _peak(before: float, at: float, after: float) -> float:
 def _fit_one(
     planes: Bytes,
     foreground: Bytes,
+    shelter: Singles,
     templates: Singles,
     prior: Record,
     window: Record,
@@ -110,7 +114,7 @@ def _fit_one(
     cell_x, cell_y = WIDENING * window.width / COLUMNS, window.height / ROWS
     reach_x = min(int(spreads * prior.spread_x / cell_x) + 2, MAX_REACH_CELLS)
     reach_y = min(int(spreads * prior.spread_y / cell_y) + 2, MAX_REACH_CELLS)
-    grid = _survey(planes, foreground, templates, window, rivals, reach_x, reach_y, sharpness)
+    grid = _survey(planes, foreground, shelter, templates, window, rivals, reach_x, reach_y, sharpness)
     template = templates[window.slot]
     belief = match(grid, template, sharpness)
     best_row = best_column = 0
@@ -144,7 +148,9 @@ def _appraise(cells: Singles, template: Singles, window: Record, sharpness: floa
             )
             expected += fill * fill
             own += fill * shown * max(ANY_COLOUR + (1 - ANY_COLOUR) * alike - claimed, 0.0)
-            covered += fill * shown * min(2 * claimed, 1.0)
+            covered += fill * (
+                shown * min(2 * claimed, 1.0) + (cells[_EXCUSED, r, c] - shown) ** 2 * (cells[0, r, c] > 0)
+            )
     window.support, window.covered = min(own / (0.8 * expected), 1.0), min(covered / expected, 1.0)
 
 
@@ -158,7 +164,9 @@ def _near(windows: Records, index: int, placed: Integers, margin: float) -> Reco
 
 
 @kernel
-def fit(planes: Bytes, foreground: Bytes, templates: Singles, priors: Records, brightness: float) -> Records:
+def fit(
+    planes: Bytes, foreground: Bytes, shelter: Singles, templates: Singles, priors: Records, brightness: float
+) -> Records:
     """One window for each of the `priors`: placed front to back, then, where they touch, again with all others known."""
     sharpness = colour_sharpness(brightness)
     windows = priors.copy()
@@ -168,9 +176,11 @@ def fit(planes: Bytes, foreground: Bytes, templates: Singles, priors: Records, b
     order = np.argsort(rank)
     for placed, i in enumerate(order):
         rivals = _near(windows, i, order[:placed], 2.5)
-        _fit_one(planes, foreground, templates, priors[i], windows[i], rivals, REACH_SPREADS, sharpness)
+        _fit_one(planes, foreground, shelter, templates, priors[i], windows[i], rivals, REACH_SPREADS, sharpness)
     for i in order:
         rivals = _near(windows, i, order, 1.5)
         if len(rivals):
-            _fit_one(planes, foreground, templates, priors[i], windows[i], rivals, REACH_SPREADS / 2, sharpness)
+            _fit_one(
+                planes, foreground, shelter, templates, priors[i], windows[i], rivals, REACH_SPREADS / 2, sharpness
+            )
     return windows

@@ -11,6 +11,7 @@ from hebbtrack_models.windows import span
 STEP_PX = 2
 SOFT_RIM = 0.04  # of the scene's brightness: what a rim that is no sharper than the fall-off of a lamp steps by
 SHADOW_DEPTH = 0.22  # even a hard shadow leaves this share of the light
+LIGHT_HEIGHT = 1.4  # anything brighter is a white car, if it has a rim, and a pool of light fails on that
 EVEN_LIGHT = 0.12  # how much the share may vary between neighbours
 TINT_LEVELS = 6.0
 # The share of a window that must be more than lit or shaded background.
@@ -51,5 +52,7 @@ def _relit(planes: Bytes, model: Singles, y: int, x: int, y2: int, x2: int) -> b
     for plane in (1, 2):
         tint += abs(planes[plane, y, x] - GREY - share * (model[plane, y, x] - GREY))
     return bool(
-        share > SHADOW_DEPTH and abs(share - beside) < EVEN_LIGHT * share + 0.02 and tint < TINT_LEVELS + 6 * share
+        SHADOW_DEPTH < share < LIGHT_HEIGHT
+        and abs(share - beside) < EVEN_LIGHT * share + 0.02
+        and tint < TINT_LEVELS + 6 * share
     )

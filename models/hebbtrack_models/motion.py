@@ -47,7 +47,7 @@ CLEAR_OVERLAP = 0.05
 LEAST_ASPECT, MAX_ASPECT, OWN_ASPECT = 0.33, 0.9, 0.7
 CROWDED_ASPECT = 0.42  # in company, a wider box more likely held a neighbour
 LIKELY_SHARE = 0.15
-PERSPECTIVE_PULL = 0.2
+PERSPECTIVE_PULL = 0.5
 HIDING_COVER = 0.4
 HIDING_NOISE = 0.08
 
@@ -149,7 +149,10 @@ def _size_person(
     clear = window.overlap < CLEAR_OVERLAP
     likely = abs(height / target.height - 1) < LIKELY_SHARE
     taller = window.whole and height > target.height
-    if taller or (in_frame and (likely or abs(height - fitting) < LIKELY_SHARE * fitting or (clear and expected == 0))):
+    if taller or (
+        in_frame
+        and (likely or window.whole or abs(height - fitting) < LIKELY_SHARE * fitting or (clear and expected == 0))
+    ):
         heed = elapsed_s * (1.0 if clear else window.support)
         memory_s = min(target.sized_s + 0.1, SIZE_MEMORY_S if likely and expected else 2 * FREE_SIZE_MEMORY_S)
         target.sized_s += heed
@@ -162,7 +165,7 @@ def _size_person(
     if not clear:
         target.aspect += min(elapsed_s / SIZE_MEMORY_S, 1.0) * (min(target.aspect, CROWDED_ASPECT) - target.aspect)
     if expected > 0 and not taller:
-        target.height += min(PERSPECTIVE_PULL * elapsed_s, 1.0) * (expected - target.height)
+        target.height += min(PERSPECTIVE_PULL * elapsed_s / (1 + target.sized_s), 1.0) * (expected - target.height)
     target.width = PERSON_ASPECT * target.height
     return x, y
 

@@ -16,7 +16,7 @@ MAX_BLOBS = 64  # the largest in a frame
 WEATHER_BLOBS, WEATHER_MARGIN = 100, 10  # so many specks are snow or rain, and a target must dwarf the usual one
 MAX_PER_BLOB = 4  # vehicles that are joined by their shadows
 LEAST_BLOB_FILL = 0.3
-LEAST_BESIDE = 0.4  # of a touching window's area: anything smaller is its limb, its bag or its shadow
+LEAST_BESIDE = 0.3  # of a touching window's area: anything smaller is its limb, its bag or its shadow
 
 CORE_ASPECT = 0.22  # the part of a person's box that is nearly always filled
 CLAIM_ASPECT = 0.27
@@ -27,11 +27,18 @@ FLANK_COST = 0.15
 
 @kernel
 def explain(
-    foreground: Bytes, owners: Bytes, labels: Labels, heights: Singles, boxy_girth: float, windows: Records, count: int
+    foreground: Bytes,
+    owners: Bytes,
+    labels: Labels,
+    heights: Singles,
+    boxy_girth: float,
+    tile: bool,
+    windows: Records,
+    count: int,
 ) -> int:
     """Add windows after the first `count`, while there is room, and enter them in `owners`. Returns the new count.
 
-    `labels` are of the unowned foreground.
+    `labels` are of the unowned foreground. Without `tile`, a blob of people is one window too.
     """
     areas = 4 * labels.bounds[:, 4]
     order = np.argsort(-areas[1:]) + 1
@@ -46,7 +53,8 @@ def explain(
             if blob.area < max(LEAST_AREA_PX, 0.15 * areas[index]) or blob.height < LEAST_HEIGHT_PX:
                 break
             before, boxy = count, blob.girth > boxy_girth
-            if not boxy and attempt == 0:
+            sized = height_at(heights, blob.x, blob.y) > 0 or _stands_alone(blob, windows[:count])
+            if tile and sized and not boxy and attempt == 0:
                 count = _tile(foreground, owners, blob, _heights_for(blob, heights), windows, count)
             if count == before and _stands_alone(blob, windows[:count]):
                 window = windows[count]

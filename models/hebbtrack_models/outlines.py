@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from hebbtrack_models.arrays import Bytes, Doubles, Record, Records, kernel
+from hebbtrack_models.arrays import Bytes, Doubles, Record, Records, Singles, kernel
+from hebbtrack_models.shelter import hides
 from hebbtrack_models.windows import span
 
 PATCH_ROWS, PATCH_COLUMNS = 64, 32
@@ -49,7 +50,7 @@ def _reach(down: Doubles, least: float, window: Record, origin: int) -> tuple[in
 
 
 @kernel
-def measure(foreground: Bytes, owners: Bytes, windows: Records) -> None:
+def measure(foreground: Bytes, owners: Bytes, shelter: Singles, windows: Records) -> None:
     """Fill in each window's outline, from its own pixels and the unowned ones around it."""
     for i, window in enumerate(windows):
         left, right = span(window.x, SEARCH_WIDTHS * window.width + 4, owners.shape[1])
@@ -71,7 +72,7 @@ def measure(foreground: Bytes, owners: Bytes, windows: Records) -> None:
                 across[x - left] += mine * (y < ankles or not window.upright)
                 if inner_left <= x < inner_right:
                     down[y - top] += mine
-                    anyone[y - top] += foreground[y, x]
+                    anyone[y - top] += 255 if hides(shelter, x, y) > 0.6 else foreground[y, x]
         least = LEAST_ROW * down.max()
         first, last = _reach(down, least, window, top)
         window.top, window.bottom = top + first, top + last

@@ -38,15 +38,17 @@ def shift(profile: Doubles, reference: Doubles) -> float:
     best = int(np.argmin(mismatch))
     if not 0 < best < 2 * reach or mismatch[best] > CLEAR_GAIN * mismatch.mean():
         return 0.0
+    if best != reach and mismatch[best] > CLEAR_GAIN * mismatch[reach] and abs(best - reach) > 1:
+        return 0.0
     before, at, after = mismatch[best - 1], mismatch[best], mismatch[best + 1]
     found = best - reach + 0.5 * (before - after) / (max(before, after) - at + 1e-12)
     return float(found) if abs(found) >= LEAST_SHIFT_PX else 0.0
 
 
-def undo(planes: Bytes, dx: float, dy: float, scenery: Bytes) -> Bytes:
-    """Shift the planes back. The strip that went out of view is taken from `scenery`."""
-    result = scenery.copy()
-    matrix = np.array([[1, 0, -dx], [0, 1, -dy]])
+def moved_by(planes: Bytes, dx: float, dy: float, filler: Bytes) -> Bytes:
+    """The planes, shifted. The strip that this leaves open is taken from `filler`."""
+    result = filler.copy()
+    matrix = np.array([[1, 0, dx], [0, 1, dy]])
     for plane, out in zip(planes, result, strict=True):
         cv2.warpAffine(plane, matrix, plane.shape[::-1], out, borderMode=cv2.BORDER_TRANSPARENT)
     return result

@@ -7,6 +7,7 @@ fills that cell. It follows the last second. Remembering who is who for longer i
 import numpy as np
 
 from hebbtrack_models.arrays import Bytes, Doubles, Integers, Record, Records, Singles, kernel
+from hebbtrack_models.shelter import hides, note
 from hebbtrack_models.windows import span
 
 ROWS, COLUMNS = 24, 12
@@ -14,6 +15,7 @@ FILL = 3
 WIDENING = 1.2  # the template is wider than the box, for arms and strides
 TRUNK, FLANK_FADE = 0.33, 2.9  # widths from the spine: what lies further out is likelier a neighbour
 LEAST_FLANK_CLAIM = 0.3
+SURE_FILL = 0.75  # a cell that is nearly always filled and now is not, is hidden
 MEMORY_S, OTHER_MEMORY_S = 1.0, 0.3  # a vehicle's box changes faster than a person's
 
 CHROMA_WEIGHT = 2.5
@@ -87,7 +89,15 @@ def share_out(planes: Bytes, foreground: Bytes, templates: Singles, windows: Rec
 
 @kernel
 def imprint(
-    planes: Bytes, foreground: Bytes, owners: Bytes, template: Singles, box: Record, owner: int, rate: float
+    planes: Bytes,
+    foreground: Bytes,
+    owners: Bytes,
+    shelter: Singles,
+    template: Singles,
+    box: Record,
+    owner: int,
+    rate: float,
+    due_s: float,
 ) -> None:
     """Move `template` towards what `box` shows, except in the cells that belong to another than `owner`."""
     for row in range(ROWS):
@@ -99,8 +109,12 @@ def imprint(
                 continue
             flank = abs(x - box.x) / box.width - TRUNK if box.upright else 0.0
             shown = foreground[int(y), int(x)] / 255 * min(1 - FLANK_FADE * flank, 1.0)
-            template[FILL, row, column] += rate * (shown - template[FILL, row, column])
-            share = rate * shown / (template[FILL, row, column] + 1e-6)
+            fill = template[FILL, row, column]
+            if fill > SURE_FILL and due_s > 0:
+                note(shelter, x, y, foreground[int(y), int(x)] / 255, due_s)
+            heed = 1.0 if shown > fill or rate > 0.99 else 1 - hides(shelter, x, y)
+            template[FILL, row, column] += heed * rate * (shown - fill)
+            share = min(rate * shown / (template[FILL, row, column] + 1e-6), 1.0)
             for plane in range(3):
                 template[plane, row, column] += share * (planes[plane, int(y), int(x)] - template[plane, row, column])
 
@@ -110,6 +124,7 @@ def learn(
     planes: Bytes,
     foreground: Bytes,
     owners: Bytes,
+    shelter: Singles,
     templates: Singles,
     learned_s: Doubles,
     targets: Records,
@@ -124,4 +139,5 @@ def learn(
             weight_s = elapsed_s * window.support**2 * (1 - window.overlap) ** 3 + 1e-9
             memory_s = MEMORY_S if target.upright else OTHER_MEMORY_S
             learned_s[slot] = min(learned_s[slot] * target.confirmed, memory_s) + weight_s
-            imprint(planes, foreground, owners, templates[slot], target, matched[i] + 1, weight_s / learned_s[slot])
+            rate, due_s = weight_s / learned_s[slot], elapsed_s * target.confirmed
+            imprint(planes, foreground, owners, shelter, templates[slot], target, matched[i] + 1, rate, due_s)

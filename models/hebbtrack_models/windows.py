@@ -68,9 +68,10 @@ def detect_occlusion(windows: Records) -> None:
 
 
 @kernel
-def cover(windows: Records, rows: int, columns: int, margin: float) -> Bytes:
-    """A map that is 1 under the windows, scaled by `margin`."""
-    result = np.zeros((rows, columns), np.uint8)
+def cover(base: Bytes, windows: Records, margin: float) -> Bytes:
+    """A copy of the map `base` that is also 1 under the windows of visible targets, scaled by `margin`."""
+    result = base.copy()
+    rows, columns = base.shape
     for window in windows:
         if window.support == 0:
             continue

@@ -22,9 +22,11 @@ class Ingest:
         self.scene = scene
         self._calibrated = setup.calibration.window_heights(*scene.shape) if setup.calibration else None
         self._nobody = np.zeros(scene.shape, np.uint8)
-        self._watched = np.full(scene.shape, 255, np.uint8) if setup.masks else None
+        self._masked = np.zeros(scene.shape, np.uint8)
         for mask in setup.masks:
-            cv2.fillPoly(self._watched, [np.rint(np.array(mask) * scene.shape[::-1] - 0.5).astype(np.int32)], (0,))
+            cv2.fillPoly(self._masked, [np.rint(np.array(mask) * scene.shape[::-1] - 0.5).astype(np.int32)], (1,))
+        self._watched = 255 * (1 - self._masked)
+        self._fit = setup.fit_windows
         self._templates = np.zeros((MAX_TARGETS, 4, templates.ROWS, templates.COLUMNS), np.float32)
         self._template_s = np.zeros(MAX_TARGETS)
         self._refit_in_s = self._sample_in_s = 0.0
@@ -35,14 +37,14 @@ class Ingest:
 
     def observe(self, planes: Bytes, moment: Moment, predictions: Predictions) -> Sightings:
         scene, priors = self.scene, predictions.priors[predictions.confirmed]
-        held = cover(priors, *scene.shape, HOLD_MARGIN)
-        planes, foreground = scene.subtract(planes, held, moment.elapsed_s)
-        if self._watched is not None:
-            foreground &= self._watched
+        planes, foreground = scene.subtract(planes, cover(self._masked, priors, HOLD_MARGIN), moment.elapsed_s)
+        foreground &= self._watched
         if scene.just_relearned:
             self._template_s[:] = 0
         brightness, boxy_girth = scene.background.brightness, scene.perspective.boxy_girth
-        fitted = fitting.fit(planes, foreground, self._templates, priors, brightness)
+        fitted = fitting.fit(
+            planes, foreground, scene.shelter, self._templates, priors if self._fit else priors[:0], brightness
+        )
         shown = fitted["support"] >= LEAST_SUPPORT
         windows = fitted[shown]
         owners = templates.share_out(planes, foreground, self._templates, windows, brightness)
@@ -51,9 +53,9 @@ class Ingest:
             blobs.relate(foreground, owners, self._nobody, labels, windows, self.heights, boxy_girth)
             windows = self._with_newcomers(foreground, owners, windows, MAX_TARGETS - len(predictions.priors))
         detect_occlusion(windows)
-        outlines.measure(foreground, owners, windows)
+        outlines.measure(foreground, owners, scene.shelter, windows)
         liveness.assess(planes, scene.background.colour, foreground, owners, windows, brightness)
-        self._seen = planes, foreground, owners
+        self._seen = planes, foreground, owners, scene.shelter
         patches, masks = outlines.cut_patches(planes, foreground, owners, windows)
         return Sightings(windows, patches, masks, fitted[~shown], self.heights, boxy_girth)
 
@@ -61,7 +63,9 @@ class Ingest:
         windows = np.zeros(len(known) + room, WINDOW)
         windows[: len(known)] = known
         labels, boxy_girth = blobs.label(foreground, owners), self.scene.perspective.boxy_girth
-        return windows[: newcomers.explain(foreground, owners, labels, self.heights, boxy_girth, windows, len(known))]
+        return windows[
+            : newcomers.explain(foreground, owners, labels, self.heights, boxy_girth, self._fit, windows, len(known))
+        ]
 
     def learn(self, moment: Moment, sightings: Sightings, lesson: Lesson) -> None:
         windows, perspective = sightings.windows, self.scene.perspective

@@ -59,6 +59,8 @@ class Pipeline:
         classifier.learn(moment, opinions, lesson)
         self._identities.update(moment, lesson)
         associator.identify(moment, self._identities.review(moment, opinions, lesson, associator.present()))
+        if ingest.scene.lost:
+            self._end_tracks(EndReason.LOST)
         return self._report.frame(picture, associator.roster)
 
     def close(self, reason: EndReason) -> Frame | None:

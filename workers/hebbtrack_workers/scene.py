@@ -8,7 +8,7 @@ from typing import Self
 import cv2
 import numpy as np
 
-from hebbtrack_models import steadying
+from hebbtrack_models import shelter, steadying
 from hebbtrack_models.arrays import Bytes
 from hebbtrack_models.background import Background, Difference
 from hebbtrack_models.perspective import Perspective
@@ -17,7 +17,8 @@ UPSET_TILES, BUSTLE_MEMORY_S = 0.45, 0.3  # no crowd or traffic floods so much m
 ALL_TILES = 0.9
 RELEARN_AFTER_S = 0.3  # a flash is sat out
 SETTLING_S = 1.0  # no track starts for this long after relearning
-KNOCKED_PX, KNOCKED_MEMORY_S = 2.0, 2.0  # a shake averages out, and a knock does not
+STEADY_PX, STEADY_S = 0.7, 2.0  # a shake comes and goes; a shift that stays put this long is there for good
+KNOCKED_PX = 3.0  # less than this is a mast that warms up, and no news
 QUIET_S = 10.0  # lights and exposure take a while to settle: it is all one change
 PROFILE_S = 0.5
 
@@ -27,11 +28,15 @@ class Scene:
         self.background = background
         self.perspective = perspective
         self.shape = (background.noise.shape[0], background.noise.shape[1])
+        self.shelter = shelter.blank(*self.shape)
         self.moved: bool | None = None
-        """Set for the one frame in which the scene is relearned, if that is news: whether the camera moved."""
+        """Set for the one frame in which the scene changes, if that is news: whether it was the camera that moved."""
+        self.lost = False
+        """For one frame: this is another view altogether."""
         self._upset_s = self._bustle = 0.0
         self._relearned_ago_s = math.inf
-        self._offset_px = np.zeros(2)
+        self._announced_ago_s = math.inf
+        self._shift_px, self._steady_s = (0.0, 0.0), 0.0
         self._profile_in_s = 0.0
 
     @classmethod
@@ -47,28 +52,36 @@ class Scene:
         return self._relearned_ago_s == 0
 
     def subtract(self, planes: Bytes, held: Bytes, elapsed_s: float) -> Difference:
-        self.moved = None
+        self.moved, self.lost = None, False
         self._relearned_ago_s += elapsed_s
-        difference = self.background.subtract(self._steadied(planes, elapsed_s), held, elapsed_s)
+        self._announced_ago_s += elapsed_s
+        planes = self._steadied(planes, elapsed_s)
+        difference = self.background.subtract(planes, held, elapsed_s)
         upset = steadying.upset(difference.foreground, held)
         if upset > min(self._bustle + UPSET_TILES, ALL_TILES):
             self._upset_s += elapsed_s
         else:
             self._upset_s = 0.0
             self._bustle += min(elapsed_s / BUSTLE_MEMORY_S, 1.0) * (upset - self._bustle)
-        knocked = math.hypot(*self._offset_px) > KNOCKED_PX
-        if self._upset_s < RELEARN_AFTER_S and not knocked:
+        if self._upset_s < RELEARN_AFTER_S:
             return difference
-        same_view = steadying.same_view(self._steadied(planes, 0.0)[0], self.background.colour[0])
-        if self._relearned_ago_s > QUIET_S:
-            self.moved = knocked or not same_view
-        if same_view:
-            self.background = self.background.relearned(planes, held)
-        else:
-            self.background, self.perspective = Background(planes), Perspective(*self.shape)
-        self._upset_s = self._bustle = self._relearned_ago_s = self._profile_in_s = 0.0
-        self._offset_px[:] = 0
+        self._relearn(planes, held)
         return self.background.subtract(planes, held, 0.0)
+
+    def _relearn(self, planes: Bytes, held: Bytes) -> None:
+        self.lost = not steadying.same_view(planes[0], self.background.colour[0])
+        self._announce(moved=self.lost)
+        if self.lost:
+            self.background, self.perspective = Background(planes), Perspective(*self.shape)
+            self.shelter = shelter.blank(*self.shape)
+        else:
+            self.background = self.background.relearned(planes, held)
+        self._upset_s = self._bustle = self._relearned_ago_s = self._profile_in_s = 0.0
+
+    def _announce(self, *, moved: bool) -> None:
+        if self._announced_ago_s > QUIET_S:
+            self.moved = moved
+        self._announced_ago_s = 0.0
 
     def _steadied(self, planes: Bytes, elapsed_s: float) -> Bytes:
         if self._profile_in_s <= 0:
@@ -76,8 +89,18 @@ class Scene:
             self._profile_in_s = PROFILE_S
         self._profile_in_s -= elapsed_s
         dx, dy = map(steadying.shift, steadying.profiles(planes[0]), self._profiles)
-        self._offset_px += min(elapsed_s / KNOCKED_MEMORY_S, 1.0) * ((dx, dy) - self._offset_px)
-        return steadying.undo(planes, dx, dy, self.background.as_lit()) if dx or dy else planes
+        self._steady_s += elapsed_s
+        if not (dx or dy) or math.dist((dx, dy), self._shift_px) > STEADY_PX:
+            self._shift_px, self._steady_s = (dx, dy), 0.0
+        if self._steady_s < STEADY_S:
+            return steadying.moved_by(planes, -dx, -dy, self.background.as_lit()) if dx or dy else planes
+        self.background = Background(
+            steadying.moved_by(self.background.as_lit(), dx, dy, planes), self.background.noise
+        )
+        self._steady_s = self._profile_in_s = 0.0
+        if math.hypot(dx, dy) >= KNOCKED_PX:
+            self._announce(moved=True)
+        return planes
 
     def to_bytes(self) -> bytes:
         file = io.BytesIO()
@@ -87,20 +110,22 @@ class Scene:
             noise=self.background.noise.astype(np.float16),
             cells=self.perspective.cells,
             kinds=self.perspective.kinds,
+            shelter=self.shelter.astype(np.float16),
         )
         return file.getvalue()
 
     @classmethod
     def from_bytes(cls, data: bytes, shape: tuple[int, int]) -> Self | None:
         """None if `data` is damaged or of another shape of picture: the scene is soon learned again."""
-        perspective = Perspective(*shape)
+        scene = cls.starting_from(np.zeros((3, *shape), np.uint8))
         try:
             with np.load(io.BytesIO(data)) as saved:
-                background = Background(saved["colour"].reshape(3, *shape), saved["noise"].reshape(shape))
-                if saved["noise"].shape != shape:
+                if saved["colour"].shape != (3, *shape):
                     return None
-                perspective.cells[:], perspective.kinds[:] = saved["cells"], saved["kinds"]
+                scene.background = Background(saved["colour"], saved["noise"].reshape(shape))
+                scene.perspective.cells[:], scene.perspective.kinds[:] = saved["cells"], saved["kinds"]
+                scene.shelter[:] = saved["shelter"]
         except (ValueError, KeyError, TypeError, EOFError, OSError, NotImplementedError, zipfile.BadZipFile):
             return None
-        perspective.refit()
-        return cls(background, perspective)
+        scene.perspective.refit()
+        return scene

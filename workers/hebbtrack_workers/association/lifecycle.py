@@ -12,10 +12,10 @@ from hebbtrack_workers.results import EndReason, EventType, TrackState
 
 # Flicker and ghosts stay where they are, so a target must travel. Distances are in its own heights.
 CONFIRM_S, CONFIRM_SIGHTINGS = 0.25, 3
-CONFIRM_TRAVEL, LEAST_TRAVEL_PX = 0.2, 6.0
+CONFIRM_TRAVEL, LEAST_TRAVEL_PX, MAX_TRAVEL_PX = 0.2, 6.0, 15.0
 # Someone who walks towards the camera hardly travels, but goes on having a person's size.
 STEADY_S, STEADY_TRAVEL, STEADY_SIZE = 0.8, 0.06, 0.2
-TINY_PX, TINY_S = 24.0, 0.7  # noise and weather make many small blobs, but few that last
+TINY_PX, TINY_S, TINY_TRAVEL_PX = 24.0, 0.7, 9.0  # noise and weather make many small blobs, but few that last
 TENTATIVE_GAP_S, MAX_TENTATIVE_GAP_S = 0.2, 1.0  # the longer it has been seen, the longer it is waited for
 MAX_BACKFILL_S = 8.0  # a scrap that lay there before a target came by is not where that target started
 REAL_LIVENESS = 0.5
@@ -159,9 +159,22 @@ class Life:
         person_sized = view.upright and abs(view.height - view.usual_height) < STEADY_SIZE * view.height
         if person_sized and self.body.seen_s > STEADY_S:
             return max(STEADY_TRAVEL * view.height, LEAST_TRAVEL_PX / 2)
-        if max(view.height, view.width) < SMALL_SHARE * view.usual_height:
+        size = max(view.height, view.width)
+        if size < TINY_PX:
+            return (
+                max(TINY_TRAVEL_PX, view.usual_height * (size < SMALL_SHARE * view.usual_height))
+                if self._is_steady()
+                else math.inf
+            )
+        if size < SMALL_SHARE * view.usual_height:
             return view.usual_height
-        return max(CONFIRM_TRAVEL * view.height, LEAST_TRAVEL_PX)
+        return min(max(CONFIRM_TRAVEL * view.height, LEAST_TRAVEL_PX), MAX_TRAVEL_PX)
+
+    def _is_steady(self) -> bool:
+        """Whether it has glided along. Flicker hops from one scrap to the next."""
+        places = [(step.x, step.y) for step in self.trail.steps if step.weight]
+        marks = [places[round(quarter * (len(places) - 1) / 4)] for quarter in range(5)]
+        return min(map(math.dist, marks, marks[1:])) > math.dist(marks[0], marks[-1]) / 10
 
     def ending(self, view: View) -> EndReason | None:
         body = self.body
