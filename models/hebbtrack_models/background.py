@@ -19,6 +19,8 @@ MAX_NOISE = 25.0  # so that a pixel which once flickered wildly is not blind for
 LEAST_CHANGE, SCENE_SHARE, BRIGHTER_SHARE = 2.0, 0.05, 0.07
 DARKER_SHARE = 0.16  # more than for a brighter pixel, since soft shadows darken
 SOFT_FROM, SOFT_TO = 0.7, 1.4  # in thresholds: where the output leaves 0, and reaches 255
+SHADOW_SPREAD, SHADOW_TINT = 0.12, 9.0  # how near a pixel must be to a hard shadow's depth and colour
+SHADOW_FOREGROUND = 50  # such a pixel joins no blob, but still counts a little for a target of that very colour
 CALM = 0.6  # in thresholds: a smaller change since the last frame is no movement
 
 ADAPT_S = 1.0  # a cloud creeps up on a pixel and is followed; a target arrives at once and is not
@@ -56,9 +58,9 @@ class Background:
         self._age_s = 0.0 if noise is None else SETTLE_S
         self._seen_s: Singles = np.full_like(self.noise, self._age_s)
         self._still_s: Singles = np.zeros_like(self.noise)
-        self._previous: Bytes = planes[0]
+        self._rival: Bytes = planes[0].copy()
 
-    def subtract(self, planes: Bytes, held: Bytes, elapsed_s: float) -> Difference:
+    def subtract(self, planes: Bytes, held: Bytes, elapsed_s: float, shadow_depth: float = 0.0) -> Difference:
         """Compare, and learn from all but the targets where `held` is 1. With no time elapsed, nothing is learned."""
         self._age_s += elapsed_s
         self._light_step_s += elapsed_s
@@ -74,7 +76,7 @@ class Background:
         foreground = np.empty_like(held)
         step(
             planes.reshape(3, -1),
-            self._previous.ravel(),
+            self._rival.ravel(),
             held.ravel(),
             self.colour.reshape(3, -1),
             self.noise.ravel(),
@@ -82,12 +84,12 @@ class Background:
             self._still_s.ravel(),
             foreground.ravel(),
             grain,
+            shadow_depth,
             LEAST_CHANGE + SCENE_SHARE * self.brightness,
             elapsed_s,
             self._rate(elapsed_s, ADAPT_S),
             self._rate(elapsed_s, NOISE_ADAPT_S),
         )
-        self._previous = planes[0]
         return Difference(planes, foreground)
 
     def as_lit(self) -> Bytes:
@@ -136,7 +138,7 @@ def survey(planes: Bytes, colour: Singles) -> tuple[float, float]:
 @kernel
 def step(
     planes: Bytes,
-    previous: Bytes,
+    rival: Bytes,
     held: Bytes,
     colour: Singles,
     noise: Singles,
@@ -144,6 +146,7 @@ def step(
     still_s: Singles,
     foreground: Bytes,
     grain: float,
+    shadow_depth: float,
     least: float,
     elapsed_s: float,
     rate: float,
@@ -161,14 +164,22 @@ def step(
         luma = dy * threshold / max(threshold, f(least) + f(DARKER_SHARE) * light) if dy < 0 else dy
         distance = np.sqrt(luma * luma + f(CHROMA_WEIGHT**2) * (du * du + dv * dv))
         sure = min(max((distance / threshold - f(SOFT_FROM)) * f(1 / (SOFT_TO - SOFT_FROM)), f(0)), f(1))
-        foreground[i] = np.uint8(np.int32(sure * f(255)))
+        tint = abs(du + f(1 - shadow_depth) * (model_u[i] - f(GREY))) + abs(
+            dv + f(1 - shadow_depth) * (model_v[i] - f(GREY))
+        )
+        shaded = (abs(dy + f(1 - shadow_depth) * light) < f(SHADOW_SPREAD * (shadow_depth > 0)) * light) & (
+            tint < f(SHADOW_TINT)
+        )
+        foreground[i] = np.uint8(np.int32(sure * (f(255) - f(255 - SHADOW_FOREGROUND) * f(shaded))))
 
-        free, plain = f(1) - f(held[i]), f(1) - sure
-        calm = abs(f(y[i]) - f(previous[i])) < f(CALM) * threshold
-        resting = f(calm & (sure > f(0.5)))  # a factor, not a choice: a conditional load is five times slower
-        still = (still_s[i] + f(elapsed_s)) * free * resting
+        # Conditions are factors here, not choices: a conditional load is five times slower.
+        free, plain, covered = f(1) - f(held[i]), f(1) - sure, f(sure > f(0.5))
+        resting = covered * f(abs(f(y[i]) - f(rival[i])) < f(CALM) * threshold)
+        # A majority vote for the rival colour, so that passers-by delay it and do not make it start over.
+        still = covered * max(still_s[i] + f(elapsed_s) * free * (f(2) * resting - f(1)), f(0))
+        rival[i] = np.uint8(np.int32(f(y[i]) + f(still > 0) * (f(1) - resting) * (f(rival[i]) - f(y[i]))))
         seen = min(seen_s[i] + f(elapsed_s) * plain, f(SETTLE_S))
-        settled = still > seen + f(GHOST_MARGIN_S)
+        settled = still * resting * free > seen + f(GHOST_MARGIN_S)
         share = f(rate) * (free * (plain + f(COVERED_SLOWDOWN) * sure) + f(HELD_SLOWDOWN) * (f(1) - free) * plain)
         share = f(1) if settled else share
         model_y[i] += share * dy

@@ -10,17 +10,19 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hebbtrack_models.arrays import Bytes, Integers, Record, Records, Singles, kernel
+from hebbtrack_models.arrays import Bytes, Doubles, Integers, Record, Records, Singles, kernel
 from hebbtrack_models.outlines import LEAST_BOXY_COLUMN, LEAST_COLUMN, LEAST_ROW, extent
 from hebbtrack_models.perspective import height_at
 from hebbtrack_models.windows import NOBODY, span
 
 BRIDGE = np.ones((3, 1), np.uint8)  # joins a body that a belt of the background's colour cuts in two
 RUN_GAP = 0.04  # heights: a hole in a run that is smaller than the gap between two legs
+LEAST_FILL = 0.3  # of its box
 SLIM_ASPECT = 0.6
 THINNEST_TRUNK, STOUTEST_TRUNK = 0.1, 0.36  # heights: a neck halfway down, or such shoulders, mean two people
+HEADS_WITHIN, HEAD_WIDTH = 0.17, 0.06  # heights: and so do two runs of that width so near the top
 GIANT_THICKNESS = 0.4  # area over height, in expected heights: this is one big thing, whatever the perspective says
-MAX_GROWTH = 2.0  # a blob with more than this times the area of a window holds something else too
+LEAST_SHARE, MAX_GROWTH = 0.6, 2.0  # of a window's area: a smaller blob is only a piece, a larger holds something else
 
 
 class Blob(NamedTuple):
@@ -98,10 +100,22 @@ def describe(foreground: Bytes, owners: Bytes, labels: Labels, index: int, boxy_
                 across[column] += shown[row, column]
     first, last = extent(across, LEAST_COLUMN, width)
     blob = _describe_columns(shown, left, top, first, last)
-    if blob.girth > boxy_girth:
-        first, last = extent(across, LEAST_BOXY_COLUMN, int(blob.height / 4))
+    if blob.girth > boxy_girth or blob.area < LEAST_FILL * blob.width * blob.height:
+        first, last = extent(_spans(shown), LEAST_BOXY_COLUMN, int(blob.height / 4))
         return _describe_columns(shown, left, top, first, last)
     return blob
+
+
+@kernel
+def _spans(shown: Singles) -> Doubles:
+    """From the top to the bottom of each column. Unlike its sum, that is not thinned by paint the colour of the road."""
+    spans, tops = np.zeros(shown.shape[1]), np.full(shown.shape[1], len(shown))
+    for row in range(len(shown)):
+        for column in range(shown.shape[1]):
+            if shown[row, column] > 0.5:
+                tops[column] = min(tops[column], row)
+                spans[column] = row + 1 - tops[column]
+    return spans
 
 
 @kernel
@@ -113,25 +127,29 @@ def _describe_columns(shown: Singles, origin_x: int, origin_y: int, first: int, 
     height = bottom - top
     head = knees = 0.0
     for row in range(top, top + height // 7 + 1):
-        head = max(head, _longest_run(shown[row, first:last], RUN_GAP * height))
+        head = max(head, _runs(shown[row, first:last], RUN_GAP * height, 0.0)[0])
     for step in range(4):
-        knees += _longest_run(shown[top + int((0.62 + 0.08 * step) * height), first:last], RUN_GAP * height) / 4
+        knees += _runs(shown[top + int((0.62 + 0.08 * step) * height), first:last], RUN_GAP * height, 0.0)[0] / 4
     x, y = origin_x + (first + last) / 2, origin_y + (top + bottom) / 2
     trunk = down[top + height // 5 : top + height * 3 // 5 + 1] / height
     figure = trunk.min() > THINNEST_TRUNK and trunk.mean() < STOUTEST_TRUNK and last - first < SLIM_ASPECT * height
+    for row in range(top + height // 20, top + int(HEADS_WITHIN * height)):
+        figure &= _runs(shown[row, first:last], 0.0, HEAD_WIDTH * height)[1] < 2
     return Blob(x, y, float(last - first), float(height), down.sum(), np.sqrt(head * knees) / height, figure)
 
 
 @kernel
-def _longest_run(row: Singles, gap: float) -> float:
-    longest, start, last = 0, 0, -len(row) - int(gap) - 2
+def _runs(row: Singles, gap: float, least: float) -> tuple[float, int]:
+    """The longest run, forgiving holes of up to `gap`, and how many runs are longer than `least`."""
+    longest, count, start, last = 0, 0, 0, -len(row) - int(gap) - 2
     for i in range(len(row)):
         if row[i] > 0.3:
             if i - last > gap + 1:
                 start = i
             last = i
             longest = max(longest, i - start + 1)
-    return float(longest)
+            count += i - start == max(int(least), 2)
+    return float(longest), count
 
 
 @kernel
@@ -186,12 +204,20 @@ def relate(
             window.girth = blob.girth if blob.area > 0.3 * window.width * window.height else 0.0
             is_part = window.height < 0.7 * blob.height if person else boxy and not main.upright
             window.part_of = main.slot if is_part and window.slot != main.slot else NOBODY
-        fits = person if main.upright else blob.area < MAX_GROWTH * main.width * main.height
+        fits = (
+            person if main.upright else LEAST_SHARE < blob.width * blob.height / (main.width * main.height) < MAX_GROWTH
+        )
         if main.alone and fits:
-            main.whole = True
             claim(foreground, owners, blob.x, blob.y, blob.width, blob.height, i + 1)
-            main.left, main.right = blob.x - blob.width / 2, blob.x + blob.width / 2
-            main.top, main.bottom = blob.y - blob.height / 2, blob.y + blob.height / 2
+            adopt(main, blob)
+
+
+@kernel
+def adopt(window: Record, blob: Blob) -> None:
+    """Give `window` the blob's outline."""
+    window.whole = True
+    window.left, window.right = blob.x - blob.width / 2, blob.x + blob.width / 2
+    window.top, window.bottom = blob.y - blob.height / 2, blob.y + blob.height / 2
 
 
 @kernel

@@ -9,7 +9,8 @@ from hebbtrack_models.lighting import BLACK, GREY
 from hebbtrack_models.windows import span
 
 STEP_PX = 2
-SOFT_RIM = 0.04  # of the scene's brightness: what a rim that is no sharper than the fall-off of a lamp steps by
+# A rim is soft if it steps by less than these shares of the scene's brightness, and of the blob's own contrast.
+SOFT_RIM, SOFT_SHARE = 0.04, 0.12
 SHADOW_DEPTH = 0.22  # even a hard shadow leaves this share of the light
 LIGHT_HEIGHT = 1.4  # anything brighter is a white car, if it has a rim, and a pool of light fails on that
 EVEN_LIGHT = 0.12  # how much the share may vary between neighbours
@@ -27,7 +28,8 @@ def assess(
     for i, window in enumerate(windows):
         left, right = span(window.x, 1.2 * window.width + 2 * STEP_PX, luma.shape[1] - STEP_PX)
         top, bottom = span(window.y, window.height + 2 * STEP_PX, luma.shape[0] - STEP_PX)
-        now = before = inner = substance = 1.0
+        now = before = rim = inner = substance = 1.0
+        contrast = light = scenery_light = 0.0
         for y in range(top, bottom, 1 + int(window.height / 30)):
             for x in range(left, right):
                 for y2, x2 in ((y, x + STEP_PX), (y + STEP_PX, x)):
@@ -35,10 +37,15 @@ def assess(
                         continue
                     if (foreground[y, x] > 127) != (foreground[y2, x2] > 127):
                         now += abs(float(luma[y, x]) - float(luma[y2, x2]))
-                        before += abs(scenery[y, x] - scenery[y2, x2]) + SOFT_RIM * brightness
+                        before += abs(scenery[y, x] - scenery[y2, x2])
+                        rim += 1
                     elif foreground[y, x] > 127:
                         inner += 1
+                        light, scenery_light = light + luma[y, x] - BLACK, scenery_light + scenery[y, x] - BLACK
+                        contrast += abs(luma[y, x] - scenery[y, x])
                         substance += not _relit(planes, model, y, x, y2, x2)
+        before += (rim - 1) * max(SOFT_RIM * brightness, SOFT_SHARE * contrast / inner)
+        window.shade = light / max(scenery_light, 1.0)
         needed = UPRIGHT_SUBSTANCE if window.upright else OTHER_SUBSTANCE
         window.rim, window.substance = now / (now + before), 0.5 * substance / inner / needed
 

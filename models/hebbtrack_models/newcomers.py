@@ -7,7 +7,7 @@ target of its own size.
 import numpy as np
 
 from hebbtrack_models.arrays import Bytes, Doubles, Records, Singles, kernel
-from hebbtrack_models.blobs import GIANT_THICKNESS, SLIM_ASPECT, Blob, Labels, claim, describe
+from hebbtrack_models.blobs import GIANT_THICKNESS, LEAST_FILL, SLIM_ASPECT, Blob, Labels, adopt, claim, describe
 from hebbtrack_models.perspective import LEAST_HEIGHT_PX, height_at
 from hebbtrack_models.windows import NOBODY, PERSON_ASPECT, shared_area, span
 
@@ -15,12 +15,11 @@ LEAST_AREA_PX = 20
 MAX_BLOBS = 64  # the largest in a frame
 WEATHER_BLOBS, WEATHER_MARGIN = 100, 10  # so many specks are snow or rain, and a target must dwarf the usual one
 MAX_PER_BLOB = 4  # vehicles that are joined by their shadows
-LEAST_BLOB_FILL = 0.3
 LEAST_BESIDE = 0.3  # of a touching window's area: anything smaller is its limb, its bag or its shadow
 
 CORE_ASPECT = 0.22  # the part of a person's box that is nearly always filled
 CLAIM_ASPECT = 0.27
-LEAST_FILL = 0.45
+LEAST_CORE_FILL = 0.45
 FILL_COST = 0.3  # charged for each pixel of a core, so that the window which explains the most wins
 FLANK_COST = 0.15
 
@@ -59,6 +58,7 @@ def explain(
             if count == before and _stands_alone(blob, windows[:count]):
                 window = windows[count]
                 window.x, window.y, window.width, window.height = blob.x, blob.y, blob.width, blob.height
+                adopt(window, blob)
                 count = _enter(foreground, owners, windows, count, not boxy and blob.width < SLIM_ASPECT * blob.height)
             windows[before:count].girth[:] = blob.girth
             if count == before or not boxy:
@@ -80,7 +80,7 @@ def _stands_alone(blob: Blob, windows: Records) -> bool:
     for other in windows:
         if shared_area(blob, other, 1.25) > 0 and blob.area < LEAST_BESIDE * other.width * other.height:
             return False
-    return bool(blob.area > LEAST_BLOB_FILL * blob.width * blob.height)
+    return bool(blob.area > LEAST_FILL * blob.width * blob.height)
 
 
 @kernel
@@ -105,7 +105,7 @@ def _mean(sums: Doubles, x: float, y: float, width: float, height: float) -> flo
 def _tile(foreground: Bytes, owners: Bytes, blob: Blob, heights: Singles, windows: Records, count: int) -> int:
     """Cover `blob` with people, best first, for as long as their windows are well filled."""
     typical, tallest = height_at(heights, blob.x, blob.y), height_at(heights, blob.x, blob.y + blob.height / 4)
-    if blob.area < 0.3 * LEAST_FILL * CORE_ASPECT * typical**2 or typical == 0:
+    if blob.area < 0.3 * LEAST_CORE_FILL * CORE_ASPECT * typical**2 or typical == 0:
         return count
     left, right = span(blob.x, blob.width + 0.6 * tallest, owners.shape[1])
     top, bottom = span(blob.y, blob.height + 1.2 * tallest, owners.shape[0])
@@ -123,7 +123,7 @@ def _tile(foreground: Bytes, owners: Bytes, blob: Blob, heights: Singles, window
                 height = height_at(heights, x, y)
                 core, cx, cy = CORE_ASPECT * height, x - left, y - top
                 fill = _mean(sums, cx, cy, core, height)
-                if fill < LEAST_FILL:
+                if fill < LEAST_CORE_FILL:
                     continue
                 flanks = _mean(sums, cx - core, cy, core / 2, height) + _mean(sums, cx + core, cy, core / 2, height)
                 crown = _mean(sums, cx, cy - 0.55 * height, core, 0.1 * height)

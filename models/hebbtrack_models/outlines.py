@@ -13,6 +13,7 @@ SEARCH_WIDTHS, SEARCH_HEIGHTS = 1.7, 1.35
 # A row or column is part of the target if it holds this share of the fullest one: more than a thin shadow does.
 LEAST_ROW, LEAST_COLUMN = 0.16, 0.2
 LEAST_LIMB, ANKLES = 0.06, 0.42  # above a person's ankles, that many heights below their centre, there is no shadow
+HEAD = 0.09  # heights from the crown to the middle of the head
 LEAST_BOXY_COLUMN = 0.4  # a vehicle has no limbs to lose, and a broad shadow
 
 
@@ -50,9 +51,25 @@ def _reach(down: Doubles, least: float, window: Record, origin: int) -> tuple[in
 
 
 @kernel
+def _head(foreground: Bytes, window: Record) -> float:
+    """The column of the head nearest to the window's middle. In a blob of two, the centroid lies between them."""
+    left, right = span(window.x, 1.4 * window.width, foreground.shape[1])
+    top, bottom = span(window.top + HEAD * window.height, 2 * HEAD * window.height, foreground.shape[0])
+    best, best_x = 0.0, window.x
+    for x in range(left, right):
+        first, last = span(x + 0.5, 1.2 * HEAD * window.height, foreground.shape[1])
+        score = foreground[top:bottom, first:last].sum() * (1 - 0.3 * abs(x + 0.5 - window.x) / window.width)
+        if score > best:
+            best, best_x = score, x + 0.5
+    return float(best_x)
+
+
+@kernel
 def measure(foreground: Bytes, owners: Bytes, shelter: Singles, windows: Records) -> None:
     """Fill in each window's outline, from its own pixels and the unowned ones around it."""
     for i, window in enumerate(windows):
+        if window.whole and not window.upright:
+            continue
         left, right = span(window.x, SEARCH_WIDTHS * window.width + 4, owners.shape[1])
         top, bottom = span(window.y, SEARCH_HEIGHTS * window.height + 4, owners.shape[0])
         inner_left, inner_right = span(window.x, window.width + 2, owners.shape[1])
@@ -86,6 +103,8 @@ def measure(foreground: Bytes, owners: Bytes, shelter: Singles, windows: Records
             moment += across[x] * (x + 0.5)
             mass += across[x]
         window.centroid_x = left + moment / mass
+        if window.upright and window.alone and not window.figure:
+            window.centroid_x = _head(foreground, window)
 
 
 @kernel

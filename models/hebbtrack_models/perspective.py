@@ -44,6 +44,10 @@ class Perspective:
         people, others = self.kinds.tolist()
         return float(BOXY_AMONG_VEHICLES + (BOXY_AMONG_PEOPLE - BOXY_AMONG_VEHICLES) * people / (people + others))
 
+    @property
+    def mostly_vehicles(self) -> bool:
+        return bool(self.kinds[1] > 2 * self.kinds[0])
+
     def observe(self, left: float, top: float, right: float, bottom: float, girth: float, figure: bool) -> None:
         """Take note of the outline of a target that is alone."""
         rows, columns = self.heights.shape

@@ -15,6 +15,7 @@ FILL = 3
 WIDENING = 1.2  # the template is wider than the box, for arms and strides
 TRUNK, FLANK_FADE = 0.33, 2.9  # widths from the spine: what lies further out is likelier a neighbour
 LEAST_FLANK_CLAIM = 0.3
+WALKING = 0.3  # heights a second; a box that stays put may be empty because it is wrong, and would excuse itself
 SURE_FILL = 0.75  # a cell that is nearly always filled and now is not, is hidden
 MEMORY_S, OTHER_MEMORY_S = 1.0, 0.3  # a vehicle's box changes faster than a person's
 
@@ -139,5 +140,6 @@ def learn(
             weight_s = elapsed_s * window.support**2 * (1 - window.overlap) ** 3 + 1e-9
             memory_s = MEMORY_S if target.upright else OTHER_MEMORY_S
             learned_s[slot] = min(learned_s[slot] * target.confirmed, memory_s) + weight_s
-            rate, due_s = weight_s / learned_s[slot], elapsed_s * target.confirmed
+            pace = np.hypot(target.velocity[0], target.velocity[1]) / (WALKING * target.height)
+            rate, due_s = weight_s / learned_s[slot], elapsed_s * target.confirmed * min(pace**2, 1.0)
             imprint(planes, foreground, owners, shelter, templates[slot], target, matched[i] + 1, rate, due_s)

@@ -1,5 +1,6 @@
 """What one frame says of each target, gathered in one compiled pass for the lifecycle's rules."""
 
+import math
 from typing import NamedTuple
 
 from hebbtrack_models.arrays import Integers, Record, Records, Singles, kernel
@@ -9,6 +10,8 @@ from hebbtrack_models.windows import NOBODY
 
 ENOUGH_HEIGHT = 0.6  # of a person who is cut off by the top or bottom of the frame, as in any close-up
 SMALL_SHARE = 0.6  # of a person's height: birds, litter and loose limbs
+PACE = 0.5  # how unlike the whole a part may move, as a share of its speed plus a height a second
+SLOW = 0.1  # of its size a second
 EDGE = 0.15  # of its own size: this near to the edge, a target that vanishes on its way out has left
 
 
@@ -28,17 +31,21 @@ class View(NamedTuple):
     inside: float
     """The share of it that is in the frame."""
     leaving: bool
+    """It is at the edge of the frame, and not coming in."""
+    driving_off: bool
+    """It is no person, so its box is cut to the frame, and it is well on its way out."""
     usual_height: float
     """Of a person at its place; 0 if that is unknown."""
 
 
 @kernel
-def _along(centre: float, length: float, velocity: float, limit: int) -> tuple[float, bool]:
-    """On one axis: the share of a box that is in the frame, and whether it is at an edge and not coming in."""
+def _along(centre: float, length: float, velocity: float, limit: int) -> tuple[float, float]:
+    """On one axis: the share of a box that is in the frame, and its speed outwards in lengths, or -1 if it is at no edge."""
     low, high = centre - length / 2, centre + length / 2
-    slow = 0.1 * length
-    leaving = (low < EDGE * length and velocity < slow) or (high > limit - EDGE * length and velocity > -slow)
-    return (min(high, limit) - max(low, 0.0)) / min(length, limit), leaving
+    outwards = -velocity / length if low < EDGE * length else -1.0
+    if high > limit - EDGE * length:
+        outwards = max(outwards, velocity / length)
+    return (min(high, limit) - max(low, 0.0)) / min(length, limit), outwards
 
 
 @kernel
@@ -59,9 +66,19 @@ def _view(target: Record, overlap: float, rim: float, substance: float, part_of:
         substance,
         part_of if target.apart_s < APART_S or target.height < SMALL_SHARE * usual_height else NOBODY,
         min(across, down / ENOUGH_HEIGHT),
-        (out_across or out_down) and target.covered < 0.3,
+        max(out_across, out_down) > -SLOW and target.covered < 0.3,
+        max(out_across, out_down) > 3 * SLOW and not target.upright,
         usual_height,
     )
+
+
+@kernel
+def _keeps_pace(target: Record, slot: int, targets: Records) -> bool:
+    for other in targets:
+        if other.slot == slot:
+            parting = math.hypot(target.velocity[0] - other.velocity[0], target.velocity[1] - other.velocity[1])
+            return parting < PACE * (math.hypot(other.velocity[0], other.velocity[1]) + other.height)
+    return False
 
 
 @kernel
@@ -72,5 +89,6 @@ def survey(targets: Records, windows: Records, matched: Integers, heights: Singl
             views.append(_view(target, 1.0, 0.0, 0.0, NOBODY, heights))
         else:
             window = windows[index]
-            views.append(_view(target, window.overlap, window.rim, window.substance, window.part_of, heights))
+            part_of = window.part_of if _keeps_pace(target, window.part_of, targets) else NOBODY
+            views.append(_view(target, window.overlap, window.rim, window.substance, part_of, heights))
     return views

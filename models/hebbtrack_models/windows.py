@@ -30,6 +30,7 @@ WINDOW = np.dtype(
         ("girth", "f8"),  # of its blob; 0 if that is only a scrap of it
         ("rim", "f8"),  # below a half for a ghost or a pool of light
         ("substance", "f8"),  # below a half for a shadow
+        ("shade", "f8"),  # the share of the background's light that it has, on average
         ("left", "f8"),  # the outline of the foreground that it owns
         ("top", "f8"),
         ("right", "f8"),

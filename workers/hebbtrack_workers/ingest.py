@@ -75,6 +75,7 @@ class Ingest:
         self._refit_in_s -= moment.elapsed_s
         self._sample_in_s -= moment.elapsed_s
         if self._sample_in_s <= 0:
+            self.scene.shadows.observe(windows, SAMPLE_S - self._sample_in_s)
             self._sample_in_s = SAMPLE_S
             for window in windows.take(lesson.walking):
                 if window["alone"] and window["girth"]:

@@ -12,6 +12,7 @@ from hebbtrack_models import shelter, steadying
 from hebbtrack_models.arrays import Bytes
 from hebbtrack_models.background import Background, Difference
 from hebbtrack_models.perspective import Perspective
+from hebbtrack_models.shadows import Shadows
 
 UPSET_TILES, BUSTLE_MEMORY_S = 0.45, 0.3  # no crowd or traffic floods so much more of the picture so fast
 ALL_TILES = 0.9
@@ -29,6 +30,7 @@ class Scene:
         self.perspective = perspective
         self.shape = (background.noise.shape[0], background.noise.shape[1])
         self.shelter = shelter.blank(*self.shape)
+        self.shadows = Shadows()
         self.moved: bool | None = None
         """Set for the one frame in which the scene changes, if that is news: whether it was the camera that moved."""
         self.lost = False
@@ -56,7 +58,7 @@ class Scene:
         self._relearned_ago_s += elapsed_s
         self._announced_ago_s += elapsed_s
         planes = self._steadied(planes, elapsed_s)
-        difference = self.background.subtract(planes, held, elapsed_s)
+        difference = self.background.subtract(planes, held, elapsed_s, self._shadow_depth())
         upset = steadying.upset(difference.foreground, held)
         if upset > min(self._bustle + UPSET_TILES, ALL_TILES):
             self._upset_s += elapsed_s
@@ -67,6 +69,10 @@ class Scene:
             return difference
         self._relearn(planes, held)
         return self.background.subtract(planes, held, 0.0)
+
+    def _shadow_depth(self) -> float:
+        """Only among vehicles. People's windows are too slim to take in a shadow, and their clothes may be of its shade."""
+        return self.shadows.depth if self.perspective.mostly_vehicles else 0.0
 
     def _relearn(self, planes: Bytes, held: Bytes) -> None:
         self.lost = not steadying.same_view(planes[0], self.background.colour[0])

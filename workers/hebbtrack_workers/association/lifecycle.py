@@ -19,7 +19,7 @@ TINY_PX, TINY_S, TINY_TRAVEL_PX = 24.0, 0.7, 9.0  # noise and weather make many 
 TENTATIVE_GAP_S, MAX_TENTATIVE_GAP_S = 0.2, 1.0  # the longer it has been seen, the longer it is waited for
 MAX_BACKFILL_S = 8.0  # a scrap that lay there before a target came by is not where that target started
 REAL_LIVENESS = 0.5
-GHOST_RIM, GHOST_S = 0.45, 2.0  # a track that stands on a ghost would keep it from clearing for ever
+GHOST_RIM, GHOST_S = 0.45, 1.0  # a track that stands on a ghost would keep it from clearing for ever
 LIVENESS_MEMORY_S = 0.7
 PART_S = 0.4
 
@@ -130,14 +130,22 @@ class Life:
             self.doubt_since_s = self.trail.steps[-1].offset_s
         box = view.x, view.y, view.width, view.height
         self.trail.add(
-            Step(moment.offset_s, moment.time, moment.number, *box, view.support, view.inside >= WELL_INSIDE)
+            Step(
+                moment.offset_s,
+                moment.time,
+                moment.number,
+                *box,
+                view.support,
+                view.upright,
+                view.inside >= WELL_INSIDE,
+            )
         )
         if not self.confirmed:
             self.trail.forget_before(moment.offset_s - MAX_BACKFILL_S)
 
     def confirm(self, view: View) -> bool:
         """Make a tentative track a real one, if it has shown itself to be a target."""
-        whole = view.support and view.inside >= WELL_INSIDE and view.part_of == NOBODY
+        whole = view.support and view.inside >= WELL_INSIDE and view.part_of == NOBODY and not view.driving_off
         least_s = TINY_S if max(view.width, view.height) < TINY_PX else CONFIRM_S
         if not (
             whole and self.body.is_real and self.body.seen_s > least_s and self._travel() >= self._needed_travel(view)
@@ -181,9 +189,14 @@ class Life:
         if not self.confirmed:
             patience_s = min(TENTATIVE_GAP_S + body.seen_s / 2, MAX_TENTATIVE_GAP_S)
             return EndReason.LOST if body.missing_s > patience_s else None
-        if view.inside < LEAST_INSIDE or (view.leaving and not view.support):
+        if (
+            view.inside < LEAST_INSIDE
+            or (view.leaving and not view.support)
+            or (view.driving_off and view.support < CLEAR_SUPPORT)
+        ):
             return EndReason.LEFT
-        if body.missing_s > LOST_AFTER_S or (self.stopped and body.ghostly_s > GHOST_S):
+        lingering = self.anchor and self.trail.steps[-1].offset_s - self.anchor.offset_s > GHOST_S
+        if body.missing_s > LOST_AFTER_S or (lingering and body.ghostly_s > GHOST_S):
             return EndReason.LOST
         return None
 

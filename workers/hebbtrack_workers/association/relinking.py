@@ -19,7 +19,7 @@ READY_S = 0.2  # of clear viewing, before a body takes part
 # Costs are negative log-likelihoods, like the classifier's evidence that is set against them.
 CHANGE_COST = 1.0  # the frame-by-frame answer is usually right
 PARTING_COST = 2.2  # for a past to lose its body, and again for a body to turn out a stranger
-NEW_COST = 1.2  # for a new track to be new, while another is missing
+NEW_COST, ENTRY_COST = 2.0, 0.6  # for a new track to be new while another is missing: inside the frame, and at its edge
 MAX_JOINT_COST = 6.0
 
 NEAR = 0.35  # heights: how close two bodies must come to be mistaken for each other
@@ -60,7 +60,7 @@ def find_links(roster: Roster, now_s: float) -> list[Link]:
         return []
     evidence = roster.evidence().tolist()
     miss_costs = [PARTING_COST if past in bodies and not lives[past].fresh else 0.0 for past in pasts]
-    birth_costs = [NEW_COST if lives[body].fresh else PARTING_COST for body in bodies]
+    birth_costs = [_stranger_cost(lives[body]) for body in bodies]
     costs = np.full((len(pasts), len(bodies)), np.inf)
     joints = {}
     for i, past in enumerate(pasts):
@@ -84,6 +84,12 @@ def splice(past: Trail, body: Trail, joint: Joint) -> float:
     past.replace(joint.until_s, between + theirs)
     body.replace(joint.from_s, mine[len(between) :])
     return mine[0].time
+
+
+def _stranger_cost(life: Life) -> float:
+    if not life.fresh:
+        return PARTING_COST
+    return ENTRY_COST if life.entered else NEW_COST
 
 
 def _joint(past: Life, body: Life, now_s: float) -> Joint | None:

@@ -26,6 +26,7 @@ class Step(NamedTuple):
     width: float
     height: float
     weight: float
+    upright: bool
     inside: bool
     """Nearly all of it is in the frame."""
 
@@ -101,8 +102,8 @@ class Trail:
         context = self.since(changed.offset_s - 2 * REWRITTEN_S)
         if not context:
             return Change(changed.time, [], np.empty((0, 4)))
-        offsets_s, _, _, *box, weights, _ = map(np.array, zip(*context, strict=True))
-        boxes = smoothing.smooth(offsets_s, np.stack(box, axis=1), weights)
+        offsets_s, _, _, *box, weights, upright, _ = map(np.array, zip(*context, strict=True))
+        boxes = smoothing.smooth(offsets_s, np.stack(box, axis=1), weights, upright)
         first = int(offsets_s.searchsorted(max(changed.offset_s - REWRITTEN_S, offsets_s[-1] - REVISABLE_S)))
         return Change(context[first].time if first < len(context) else changed.time, context[first:], boxes[first:])
 
