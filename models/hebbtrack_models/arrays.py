@@ -13,6 +13,8 @@ Doubles: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
 Flags: TypeAlias = NDArray[np.bool_]
 Records: TypeAlias = NDArray[np.void]
+Real: TypeAlias = Any
+"""A number inside a kernel, in whatever precision it was given: single, in the loops that vectorise."""
 Record: TypeAlias = Any
 """One row of `Records`. Inside a kernel its fields are attributes."""
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from hebbtrack_models import lighting
-from hebbtrack_models.arrays import Bytes, Singles, kernel
+from hebbtrack_models.arrays import Bytes, Real, Singles, kernel
 from hebbtrack_models.lighting import BLACK, GREY
 
 CHROMA_WEIGHT = 2.0  # chroma spans less of its range than luma does, and shadows leave it alone
@@ -21,7 +21,7 @@ DARKER_SHARE = 0.16  # more than for a brighter pixel, since soft shadows darken
 SOFT_FROM, SOFT_TO = 0.7, 1.4  # in thresholds: where the output leaves 0, and reaches 255
 SHADOW_SPREAD, SHADOW_TINT = 0.12, 9.0  # how near a pixel must be to a hard shadow's depth and colour
 SHADOW_FOREGROUND = 50  # such a pixel joins no blob, but still counts a little for a target of that very colour
-CALM = 0.6  # in thresholds: a smaller change since the last frame is no movement
+CALM = 0.6  # in thresholds: a pixel this near to the colour that has been covering it has not moved
 
 ADAPT_S = 1.0  # a cloud creeps up on a pixel and is followed; a target arrives at once and is not
 HELD_SLOWDOWN = 0.1  # for the pixels under a track that look like background, but may be camouflage
@@ -35,7 +35,7 @@ LIGHT_MEMORY_S, LIGHT_STEP_S = 30.0, 2.0  # after this long a new light is the n
 
 class Difference(NamedTuple):
     planes: Bytes
-    """The picture at the background's exposure, so that targets keep their colours when the light changes."""
+    """The picture in the background's light, so that targets keep their colours when the light changes."""
     foreground: Bytes
     """How surely each pixel is foreground, from 0 to 255."""
 
@@ -117,7 +117,7 @@ def _smoothed(plane: Bytes, model: Singles) -> Bytes:
 
 def _lit(colour: Singles, light: Singles) -> Bytes:
     lighting.apply(colour, light, 1.0)
-    return np.clip(colour + 0.5, 0, 255).astype(np.uint8)
+    return np.asarray(np.clip(colour + 0.5, 0, 255), np.uint8)
 
 
 @kernel
@@ -133,6 +133,15 @@ def survey(planes: Bytes, colour: Singles) -> tuple[float, float]:
             total += colour[0, y, x] - BLACK
     below = np.cumsum(counts)
     return max(total / below[-1], 20.0), np.searchsorted(below, below[-1] / 2) / 4
+
+
+@kernel
+def _is_shaded(depth: Real, light: float, model_u: float, model_v: float, dy: float, du: float, dv: float) -> bool:
+    """Whether a pixel is the model's colour with only `depth` of its light."""
+    f = np.float32
+    lost = f(1) - f(depth)
+    tint = abs(du + lost * (f(model_u) - f(GREY))) + abs(dv + lost * (f(model_v) - f(GREY)))
+    return bool((depth > 0) & (abs(dy + lost * light) < f(SHADOW_SPREAD) * light) & (tint < f(SHADOW_TINT)))
 
 
 @kernel
@@ -164,12 +173,7 @@ def step(
         luma = dy * threshold / max(threshold, f(least) + f(DARKER_SHARE) * light) if dy < 0 else dy
         distance = np.sqrt(luma * luma + f(CHROMA_WEIGHT**2) * (du * du + dv * dv))
         sure = min(max((distance / threshold - f(SOFT_FROM)) * f(1 / (SOFT_TO - SOFT_FROM)), f(0)), f(1))
-        tint = abs(du + f(1 - shadow_depth) * (model_u[i] - f(GREY))) + abs(
-            dv + f(1 - shadow_depth) * (model_v[i] - f(GREY))
-        )
-        shaded = (abs(dy + f(1 - shadow_depth) * light) < f(SHADOW_SPREAD * (shadow_depth > 0)) * light) & (
-            tint < f(SHADOW_TINT)
-        )
+        shaded = _is_shaded(f(shadow_depth), light, model_u[i], model_v[i], dy, du, dv)
         foreground[i] = np.uint8(np.int32(sure * (f(255) - f(255 - SHADOW_FOREGROUND) * f(shaded))))
 
         # Conditions are factors here, not choices: a conditional load is five times slower.

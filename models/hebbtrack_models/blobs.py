@@ -108,7 +108,7 @@ def describe(foreground: Bytes, owners: Bytes, labels: Labels, index: int, boxy_
 
 @kernel
 def _spans(shown: Singles) -> Doubles:
-    """From the top to the bottom of each column. Unlike its sum, that is not thinned by paint the colour of the road."""
+    """From the top to the bottom of each column. Unlike its sum, that is not thinned by road-coloured paint."""
     spans, tops = np.zeros(shown.shape[1]), np.full(shown.shape[1], len(shown))
     for row in range(len(shown)):
         for column in range(shown.shape[1]):
@@ -191,7 +191,7 @@ def relate(
     for i, home in enumerate(homes):
         if home == 0 or (homes[:i] == home).any():
             continue
-        blob = describe(foreground, nobody, labels, home, boxy_girth)
+        blob = describe(foreground, nobody, labels, int(home), boxy_girth)
         members = np.nonzero(homes == home)[0]
         person, boxy = is_one_person(blob, heights), blob.girth > boxy_girth
         main = windows[i]

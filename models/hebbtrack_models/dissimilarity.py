@@ -42,8 +42,8 @@ def distance(prior: Record, window: Record) -> float:
 def arcs(priors: Records, confirmed: Flags, windows: Records, evidence: Singles) -> tuple[Doubles, Doubles, Doubles]:
     """The costs of the flow: of each pair (tracks x windows), of each miss and of each birth.
 
-    A pair costs |x_a - z_a| / sigma_a^2 + |x_l - z_l| / sigma_l^2, where x_a is the track's one-hot label, or infinity if
-    it is out of reach. `evidence` is windows x tracks.
+    A pair costs |x_a - z_a| / sigma_a^2 + |x_l - z_l| / sigma_l^2, where x_a is the track's one-hot label, or infinity
+    if it is out of reach. `evidence` is windows x tracks.
     """
     costs = np.full((len(priors), len(windows)), np.inf)
     births = np.empty(len(windows))

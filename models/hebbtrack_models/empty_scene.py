@@ -29,7 +29,7 @@ def _agreement(block: Bytes, same: float) -> Flags:
     agree = np.eye(len(views), dtype=np.bool_)
     for i in range(len(views)):
         for j in range(i):
-            total = 0
+            total = np.int32(0)
             for k in range(views.shape[1]):
                 total += abs(np.int32(views[i, k]) - np.int32(views[j, k]))
             agree[i, j] = agree[j, i] = total < same * views.shape[1] / 2
@@ -69,7 +69,7 @@ def _assemble(stack: Bytes, same: float) -> Bytes:
             choice[r, c] = np.argmax(views[r, c])
             share = views[r, c, choice[r, c]] / count
             lead[r, c] = 1e6 + share if share >= CERTAIN_SHARE else share - 1
-    scene = np.zeros(stack.shape[1:], np.uint8)
+    scene: Bytes = np.zeros(stack.shape[1:], np.uint8)
     known = np.zeros((rows, columns), np.bool_)
     for _ in range(rows * columns):
         row, column = divmod(np.argmax(lead), columns)

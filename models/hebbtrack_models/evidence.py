@@ -7,7 +7,7 @@ from the classes of others who were in view at the same time.
 
 import numpy as np
 
-from hebbtrack_models.arrays import Doubles, Flags, Singles, kernel
+from hebbtrack_models.arrays import Doubles, Flags, Real, Singles, kernel
 
 FIRST_OWN, FIRST_RIVAL = 0.06, 0.4  # 1 - score, in daylight
 NEUTRAL_SHARE = 0.55  # of the way from own to rival; past the middle, since a look drifts while its owner is hidden
@@ -21,7 +21,7 @@ def first_scale() -> Doubles:
 
 
 @kernel
-def _distance(score: float) -> float:
+def _distance(score: Real) -> float:
     return float(np.log(max(1 - score, 1e-3)))
 
 

@@ -88,7 +88,8 @@ def match(grid: Singles, template: Singles, sharpness: float) -> Singles:
                 alike = likeness(y[i] - ty, u[i] - tu, v[i] - tv, sharpness)
                 gain = shown[i] * max(f(ANY_COLOUR) + f(1 - ANY_COLOUR) * alike - claimed[i], f(0))
                 scores[i] += fill * (gain + f(EMPTY_PENALTY) * max(excused[i], alike))
-    return scores.reshape(shifts_y, width)[:, :shifts_x] / total
+    scores /= total
+    return scores.reshape(shifts_y, width)[:, :shifts_x]
 
 
 @kernel
@@ -167,7 +168,7 @@ def _near(windows: Records, index: int, placed: Integers, margin: float) -> Reco
 def fit(
     planes: Bytes, foreground: Bytes, shelter: Singles, templates: Singles, priors: Records, brightness: float
 ) -> Records:
-    """One window for each of the `priors`: placed front to back, then, where they touch, again with all others known."""
+    """A window for each prior: placed front to back, then, where they touch, again with all the others known."""
     sharpness = colour_sharpness(brightness)
     windows = priors.copy()
     rank = np.empty(len(priors))

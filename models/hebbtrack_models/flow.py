@@ -13,8 +13,8 @@ def assign(costs: Doubles, miss_costs: Doubles, birth_costs: Doubles) -> tuple[I
 
     A row left alone costs its `miss_costs` and a column its `birth_costs`. An infinite cost forbids a pair.
 
-    Each row supplies one unit, which flows through a column, or through its miss arc straight to the sink. A column that
-    gets no unit is a birth; charging every column for that up front, and refunding it on a match, saves those arcs.
+    Each row supplies one unit, which flows through a column, or through its miss arc straight to the sink. A column
+    that gets none is a birth; charging every column for that up front, and refunding it on a match, saves those arcs.
     """
     refunded = costs - birth_costs
     rows, columns = np.nonzero(refunded < miss_costs[:, None])

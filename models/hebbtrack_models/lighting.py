@@ -7,7 +7,7 @@ tiles, with the logarithm of the gain and the casts of Cb and Cr.
 
 import numpy as np
 
-from hebbtrack_models.arrays import Bytes, Flags, Singles, kernel
+from hebbtrack_models.arrays import Bytes, Flags, Real, Singles, kernel
 
 BLACK, GREY = 16.0, 128.0
 BURNT_OUT = 232  # nothing brighter can be told from what was there before
@@ -138,7 +138,7 @@ def _spread(sums: Singles, counts: Singles) -> None:
 
 
 @kernel
-def _between(position: int, tiles: int) -> tuple[int, int, float]:
+def _between(position: int, tiles: int) -> tuple[int, int, Real]:
     """The two tiles whose centres a pixel lies between, and how far it is towards the second."""
     place = min(max((position + 0.5) / (SAMPLE_STEP_PX * TILE_SAMPLES) - 0.5, 0.0), tiles - 1.0)
     return int(place), min(int(place) + 1, tiles - 1), np.float32(place - int(place))

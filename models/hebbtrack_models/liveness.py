@@ -1,7 +1,7 @@
 """Tell things from tricks of the light.
 
-A thing has a sharp rim that is in the picture, where a ghost's rim is in the background, and a pool of light has none. And
-it hides the background's texture behind its own, where a shadow only scales it.
+A thing has a sharp rim that is in the picture, where a ghost's rim is in the background, and a pool of light has none.
+And it hides the background's texture behind its own, where a shadow only scales it.
 """
 
 from hebbtrack_models.arrays import Bytes, Records, Singles, kernel

@@ -1,12 +1,12 @@
-"""Where each target is, how fast it goes and how large it is: a constant-velocity Kalman filter on each axis.
+"""Where each target is and how fast it goes: a constant-velocity Kalman filter on each axis.
 
 Noise is in the target's own heights and in seconds, so it holds at any distance, frame size and frame rate.
 """
 
 import numpy as np
 
+from hebbtrack_models import sizing
 from hebbtrack_models.arrays import Integers, Record, Records, Singles, kernel
-from hebbtrack_models.perspective import height_at
 from hebbtrack_models.windows import NOBODY, PERSON_ASPECT, WINDOW
 
 TARGET = np.dtype(
@@ -36,20 +36,11 @@ ACCELERATION = (0.45, 0.22)  # across and down, in heights a second per root sec
 FIRST_SPEED = (0.9, 0.5)  # heights a second
 OTHER_ACCELERATION, OTHER_FIRST_SPEED = 0.8, 4.0  # on both axes, since it may be a vehicle seen from above
 SURGE = 0.8  # of its speed, per root second: what comes nearer seems to speed up
-GIRTH_MEMORY_S = 3.0
-APART_S = 0.3
 SIGHT_NOISE = 0.03  # heights, for a target in full view
 NEWCOMER_NOISE = 0.06
 COAST_S = 2.0  # a hidden target is not assumed to keep its course for much longer than this
-SIZE_MEMORY_S = 1.5
-FREE_SIZE_MEMORY_S = 0.15  # without a perspective, only the outline tells that a target comes nearer
-CLEAR_OVERLAP = 0.05
-LEAST_ASPECT, MAX_ASPECT, OWN_ASPECT = 0.33, 0.9, 0.7
-CROWDED_ASPECT = 0.42  # in company, a wider box more likely held a neighbour
-LIKELY_SHARE = 0.15
-PERSPECTIVE_PULL = 0.5
-HIDING_COVER = 0.4
-HIDING_NOISE = 0.08
+HIDING_COVER = 0.4  # the share of a target that a place must hide, to be worth considering
+HIDING_NOISE = 0.08  # heights, from a second of being hidden there
 
 
 @kernel
@@ -106,20 +97,13 @@ def _noise(target: Record) -> float:
 
 
 @kernel
-def _expected_height(heights: Singles, target: Record) -> float:
-    """0 for a target that the perspective says nothing about."""
-    return height_at(heights, target.x, target.y) if target.upright else 0.0
-
-
-@kernel
 def _move(target: Record, dx: float, dy: float, heights: Singles) -> None:
-    before = _expected_height(heights, target)
+    before = sizing.usual_height(target, heights)
     target.x += dx
     target.y += dy
-    after = _expected_height(heights, target)
+    after = sizing.usual_height(target, heights)
     if before > 0 and after > 0:
-        target.width *= after / before
-        target.height *= after / before
+        sizing.rescale(target, after / before, len(heights))
 
 
 @kernel
@@ -132,68 +116,6 @@ def _filter(target: Record, axis: int, error: float, noise: float) -> float:
     p[1] *= 1 - position_gain
     p[0] *= 1 - position_gain
     return float(position_gain * error)
-
-
-@kernel
-def _size_person(
-    target: Record, window: Record, elapsed_s: float, heights: Singles, rows: int, columns: int
-) -> tuple[float, float]:
-    """Learn a person's size from an outline that shows all of them. Returns where that puts the centre."""
-    x, y = window.x, window.y
-    # What other targets hide may be this one's too.
-    top = min(max(y - target.height / 2, window.highest), window.top)
-    bottom = max(min(y + target.height / 2, window.lowest), window.bottom)
-    height, width = bottom - top, window.right - window.left
-    expected, fitting = _expected_height(heights, target), height_at(heights, x, (top + bottom) / 2)
-    in_frame = top > 0 and bottom < rows
-    clear = window.overlap < CLEAR_OVERLAP
-    likely = abs(height / target.height - 1) < LIKELY_SHARE
-    taller = window.whole and height > target.height
-    if taller or (
-        in_frame
-        and (likely or window.whole or abs(height - fitting) < LIKELY_SHARE * fitting or (clear and expected == 0))
-    ):
-        heed = elapsed_s * (1.0 if clear else window.support)
-        memory_s = min(target.sized_s + 0.1, SIZE_MEMORY_S if likely and expected else 2 * FREE_SIZE_MEMORY_S)
-        target.sized_s += heed
-        target.height += heed / (memory_s + heed) * (height - target.height)
-        y += 0.5 * ((top + bottom) / 2 - y)
-        if clear and window.left > 0 and window.right < columns and width < MAX_ASPECT * height:
-            x += 0.5 * (window.centroid_x - x)
-            aspect = PERSON_ASPECT + OWN_ASPECT * (width / height - PERSON_ASPECT)
-            target.aspect += heed / (memory_s + heed) * (max(aspect, LEAST_ASPECT) - target.aspect)
-    if not clear:
-        target.aspect += min(elapsed_s / SIZE_MEMORY_S, 1.0) * (min(target.aspect, CROWDED_ASPECT) - target.aspect)
-    if expected > 0 and not taller:
-        target.height += min(PERSPECTIVE_PULL * elapsed_s / (1 + target.sized_s), 1.0) * (expected - target.height)
-    target.width = PERSON_ASPECT * target.height
-    return x, y
-
-
-@kernel
-def _size_other(target: Record, window: Record, elapsed_s: float) -> tuple[float, float]:
-    """Follow the outline of a target that is no person. Returns where that puts the centre."""
-    if window.overlap > 3 * CLEAR_OVERLAP:
-        return window.x, window.y
-    rate = 1 - np.exp(-elapsed_s / FREE_SIZE_MEMORY_S)
-    target.width += rate * (max(window.right - window.left, 0.7 * target.width, 3.0) - target.width)
-    target.height += rate * (max(window.bottom - window.top, 0.7 * target.height, 3.0) - target.height)
-    return (window.left + window.right) / 2, (window.top + window.bottom) / 2
-
-
-@kernel
-def _classify(target: Record, window: Record, elapsed_s: float, boxy_girth: float) -> None:
-    """Person or not? A shared blob counts only for a target that has never been seen without company."""
-    target.apart_s += elapsed_s * window.alone
-    if window.girth > 0 and (window.alone or target.apart_s < APART_S):
-        target.girth_s = min(target.girth_s + elapsed_s, GIRTH_MEMORY_S)
-        target.girth += min(elapsed_s / target.girth_s, 1.0) * (min(window.girth, 2 * boxy_girth) - target.girth)
-    if not target.confirmed:
-        target.width, target.height, target.upright = window.width, window.height, window.upright
-    elif target.girth > 1.1 * boxy_girth:
-        target.upright = False
-    elif target.girth < 0.7 * boxy_girth:
-        target.upright = True
 
 
 @kernel
@@ -211,19 +133,19 @@ def correct(
             target.support = 0.0
             continue
         window = windows[matched[i]]
-        _classify(target, window, elapsed_s, boxy_girth)
+        sizing.classify(target, window, elapsed_s, boxy_girth)
         if target.upright:
-            x, y = _size_person(target, window, elapsed_s, heights, heights.shape[0], heights.shape[1])
+            x, y = sizing.size_person(target, window, elapsed_s, heights)
         else:
-            x, y = _size_other(target, window, elapsed_s)
-        noise = _noise(target) / max(window.support, 0.15)
+            x, y = sizing.size_other(target, window, elapsed_s)
+        noise = _noise(target) / window.support
         _move(target, _filter(target, 0, x - target.x, noise), _filter(target, 1, y - target.y, noise), heights)
         target.support, target.covered, target.unseen_s = window.support, window.covered, 0.0
 
 
 @kernel
 def hide(targets: Records, places: Records, matched: Integers, elapsed_s: float, heights: Singles) -> None:
-    """Draw each target that got no window towards its best hiding place, if another target covers that."""
+    """Draw each target that got no window towards its best hiding place, if other targets or the scenery cover that."""
     for i, target in enumerate(targets):
         if matched[i] >= 0:
             continue

@@ -60,7 +60,8 @@ def explain(
                 window.x, window.y, window.width, window.height = blob.x, blob.y, blob.width, blob.height
                 adopt(window, blob)
                 count = _enter(foreground, owners, windows, count, not boxy and blob.width < SLIM_ASPECT * blob.height)
-            windows[before:count].girth[:] = blob.girth
+            for window in windows[before:count]:
+                window.girth = blob.girth
             if count == before or not boxy:
                 break
     return count

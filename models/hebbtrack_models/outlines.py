@@ -1,4 +1,4 @@
-"""Measure the foreground that each window owns, and cut out its patch."""
+"""Measure the foreground that each window owns."""
 
 import numpy as np
 
@@ -6,13 +6,11 @@ from hebbtrack_models.arrays import Bytes, Doubles, Record, Records, Singles, ke
 from hebbtrack_models.shelter import hides
 from hebbtrack_models.windows import span
 
-PATCH_ROWS, PATCH_COLUMNS = 64, 32
-PATCH_WIDENING = 1.2  # turns a person's tight box into the paper's 0.8 m by 1.85 m
-
 SEARCH_WIDTHS, SEARCH_HEIGHTS = 1.7, 1.35
 # A row or column is part of the target if it holds this share of the fullest one: more than a thin shadow does.
 LEAST_ROW, LEAST_COLUMN = 0.16, 0.2
 LEAST_LIMB, ANKLES = 0.06, 0.42  # above a person's ankles, that many heights below their centre, there is no shadow
+SURE_SHELTER = 0.6
 HEAD = 0.09  # heights from the crown to the middle of the head
 LEAST_BOXY_COLUMN = 0.4  # a vehicle has no limbs to lose, and a broad shadow
 
@@ -89,7 +87,7 @@ def measure(foreground: Bytes, owners: Bytes, shelter: Singles, windows: Records
                 across[x - left] += mine * (y < ankles or not window.upright)
                 if inner_left <= x < inner_right:
                     down[y - top] += mine
-                    anyone[y - top] += 255 if hides(shelter, x, y) > 0.6 else foreground[y, x]
+                    anyone[y - top] += 255 if hides(shelter, x, y) > SURE_SHELTER else foreground[y, x]
         least = LEAST_ROW * down.max()
         first, last = _reach(down, least, window, top)
         window.top, window.bottom = top + first, top + last
@@ -105,24 +103,3 @@ def measure(foreground: Bytes, owners: Bytes, shelter: Singles, windows: Records
         window.centroid_x = left + moment / mass
         if window.upright and window.alone and not window.figure:
             window.centroid_x = _head(foreground, window)
-
-
-@kernel
-def cut_patches(planes: Bytes, foreground: Bytes, owners: Bytes, windows: Records) -> tuple[Bytes, Bytes]:
-    """The windows' patches (n x 64 x 32 x 3) and masks (n x 64 x 32), which leave out other windows' pixels."""
-    patches = np.zeros((len(windows), PATCH_ROWS, PATCH_COLUMNS, 3), np.uint8)
-    masks = np.zeros((len(windows), PATCH_ROWS, PATCH_COLUMNS), np.uint8)
-    xs = np.empty(PATCH_COLUMNS, np.int64)
-    for i, window in enumerate(windows):
-        for column in range(PATCH_COLUMNS):
-            xs[column] = np.floor(window.x + ((column + 0.5) / PATCH_COLUMNS - 0.5) * PATCH_WIDENING * window.width)
-        for row in range(PATCH_ROWS):
-            y = int(np.floor(window.y + ((row + 0.5) / PATCH_ROWS - 0.5) * window.height))
-            if not 0 <= y < owners.shape[0]:
-                continue
-            for column, x in enumerate(xs):
-                if 0 <= x < owners.shape[1]:
-                    for plane in range(3):
-                        patches[i, row, column, plane] = planes[plane, y, x]
-                    masks[i, row, column] = foreground[y, x] if owners[y, x] == i + 1 else 0
-    return patches, masks

@@ -21,7 +21,7 @@ KIND_MEMORY = 300  # sightings
 
 @kernel
 def height_at(heights: Singles, x: float, y: float) -> float:
-    """Of a person whose centre is there, from a map of any size that is extended at its edges. 0 where it is unknown."""
+    """Of a person whose centre is there, from a map that is extended at its edges. 0 where it is unknown."""
     row, column = min(max(y - 0.5, 0.0), len(heights) - 1.0), min(max(int(x), 0), heights.shape[1] - 1)
     upper, lower = heights[int(row), column], heights[min(int(row) + 1, len(heights) - 1), column]
     return float(upper + (row - int(row)) * (lower - upper)) if min(upper, lower) >= LEAST_HEIGHT_PX else 0.0

@@ -6,7 +6,7 @@ fills that cell. It follows the last second. Remembering who is who for longer i
 
 import numpy as np
 
-from hebbtrack_models.arrays import Bytes, Doubles, Integers, Record, Records, Singles, kernel
+from hebbtrack_models.arrays import Bytes, Doubles, Integers, Real, Record, Records, Singles, kernel
 from hebbtrack_models.shelter import hides, note
 from hebbtrack_models.windows import span
 
@@ -31,7 +31,7 @@ def colour_sharpness(brightness: float) -> float:
 
 
 @kernel
-def likeness(dy: float, du: float, dv: float, sharpness: float) -> float:
+def likeness(dy: float, du: float, dv: float, sharpness: float) -> Real:
     """1 / (1 + (distance / tolerance)^2), where `sharpness` is 1 / tolerance^2."""
     f = np.float32
     return f(1) / (f(1) + f(sharpness) * (dy * dy + f(CHROMA_WEIGHT**2) * (du * du + dv * dv)))
@@ -62,7 +62,7 @@ def precedence(window: Record, other: Record) -> float:
 def share_out(planes: Bytes, foreground: Bytes, templates: Singles, windows: Records, brightness: float) -> Bytes:
     """Give each foreground pixel under the windows to the one that explains it best: its index plus 1, else 0."""
     sharpness = colour_sharpness(brightness)
-    owners = np.zeros(foreground.shape, np.uint8)
+    owners: Bytes = np.zeros(foreground.shape, np.uint8)
     colour = np.empty(3, np.float32)
     for i, window in enumerate(windows):
         left, right = span(window.x, WIDENING * window.width, owners.shape[1])

@@ -4,8 +4,8 @@ import math
 from typing import NamedTuple
 
 from hebbtrack_models.arrays import Integers, Record, Records, Singles, kernel
-from hebbtrack_models.motion import APART_S
 from hebbtrack_models.perspective import height_at
+from hebbtrack_models.sizing import APART_S
 from hebbtrack_models.windows import NOBODY
 
 ENOUGH_HEIGHT = 0.6  # of a person who is cut off by the top or bottom of the frame, as in any close-up
@@ -40,7 +40,7 @@ class View(NamedTuple):
 
 @kernel
 def _along(centre: float, length: float, velocity: float, limit: int) -> tuple[float, float]:
-    """On one axis: the share of a box that is in the frame, and its speed outwards in lengths, or -1 if it is at no edge."""
+    """On one axis: the share of a box that is in the frame, and its lengths a second outwards; -1 if at no edge."""
     low, high = centre - length / 2, centre + length / 2
     outwards = -velocity / length if low < EDGE * length else -1.0
     if high > limit - EDGE * length:
@@ -77,7 +77,7 @@ def _keeps_pace(target: Record, slot: int, targets: Records) -> bool:
     for other in targets:
         if other.slot == slot:
             parting = math.hypot(target.velocity[0] - other.velocity[0], target.velocity[1] - other.velocity[1])
-            return parting < PACE * (math.hypot(other.velocity[0], other.velocity[1]) + other.height)
+            return bool(parting < PACE * (math.hypot(other.velocity[0], other.velocity[1]) + other.height))
     return False
 
 

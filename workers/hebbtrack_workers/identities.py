@@ -1,7 +1,7 @@
 """The identity matcher: recognises those who left and come back.
 
-The learner of a track that ends is kept for a while. Each running track shows those learners a clear patch now and then,
-and a flow gives every remembered identity to at most one of them.
+The learner of a track that ends is kept for a while. Each running track shows those learners a clear patch now and
+then, and a flow gives every remembered identity to at most one of them.
 """
 
 import math

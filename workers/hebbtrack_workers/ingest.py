@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from hebbtrack_models import blobs, fitting, liveness, newcomers, outlines, templates
+from hebbtrack_models import blobs, fitting, liveness, newcomers, outlines, patches, templates
 from hebbtrack_models.arrays import Bytes, Records, Singles
 from hebbtrack_models.windows import WINDOW, cover, detect_occlusion
 from hebbtrack_workers.messages import Lesson, Moment, Predictions, Sightings
@@ -13,14 +13,17 @@ from hebbtrack_workers.setup import Setup
 MAX_TARGETS = 250  # a pixel's owner is one byte
 LEAST_SUPPORT = 0.2
 HOLD_MARGIN = 1.15
+PERSON_IN_WINDOW = 1.75 / 1.85  # the calibrated window has room above the head
 SAMPLE_S = 0.1
 REFIT_S = 0.5
+OUTLINE = ("left", "top", "right", "bottom", "girth", "figure")
 
 
 class Ingest:
     def __init__(self, scene: Scene, setup: Setup) -> None:
         self.scene = scene
-        self._calibrated = setup.calibration.window_heights(*scene.shape) if setup.calibration else None
+        window_heights = setup.calibration.window_heights(*scene.shape) if setup.calibration else None
+        self._calibrated = None if window_heights is None else window_heights * np.float32(PERSON_IN_WINDOW)
         self._nobody = np.zeros(scene.shape, np.uint8)
         self._masked = np.zeros(scene.shape, np.uint8)
         for mask in setup.masks:
@@ -56,8 +59,9 @@ class Ingest:
         outlines.measure(foreground, owners, scene.shelter, windows)
         liveness.assess(planes, scene.background.colour, foreground, owners, windows, brightness)
         self._seen = planes, foreground, owners, scene.shelter
-        patches, masks = outlines.cut_patches(planes, foreground, owners, windows)
-        return Sightings(windows, patches, masks, fitted[~shown], self.heights, boxy_girth)
+        return Sightings(
+            windows, *patches.cut(planes, foreground, owners, windows), fitted[~shown], self.heights, boxy_girth
+        )
 
     def _with_newcomers(self, foreground: Bytes, owners: Bytes, known: Records, room: int) -> Records:
         windows = np.zeros(len(known) + room, WINDOW)
@@ -79,8 +83,7 @@ class Ingest:
             self._sample_in_s = SAMPLE_S
             for window in windows.take(lesson.walking):
                 if window["alone"] and window["girth"]:
-                    outline = (window[side] for side in ("left", "top", "right", "bottom"))
-                    perspective.observe(*outline, window["girth"], window["figure"])
+                    perspective.observe(*[window[name].item() for name in OUTLINE])
         if self._refit_in_s <= 0:
             self._refit_in_s = REFIT_S
             perspective.refit()

@@ -71,7 +71,7 @@ class Scene:
         return self.background.subtract(planes, held, 0.0)
 
     def _shadow_depth(self) -> float:
-        """Only among vehicles. People's windows are too slim to take in a shadow, and their clothes may be of its shade."""
+        """Only among vehicles. A person's window is too slim to take in a shadow, and clothes may be of its shade."""
         return self.shadows.depth if self.perspective.mostly_vehicles else 0.0
 
     def _relearn(self, planes: Bytes, held: Bytes) -> None:

@@ -71,7 +71,7 @@ def _respond(weights: Singles, inputs: Singles) -> tuple[Bytes, Bytes]:
 
 @kernel
 def encode(patches: Bytes, masks: Bytes, winners: Bytes, responses: Bytes) -> Singles:
-    """sqrt(each feature's share of each stripe), from every second pixel, weighted by the mask and towards the centre."""
+    """sqrt(each feature's share of each stripe), from every second pixel, weighted by mask and centrality."""
     count, rows, columns = masks.shape
     codes = np.zeros((count, STRIPES, FEATURES), np.float32)
     centred = np.exp(-0.5 * (((np.arange(columns) + 1) / columns - 0.5) / CENTRE_SPREAD) ** 2) / 255**2

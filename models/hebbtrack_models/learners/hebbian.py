@@ -1,8 +1,8 @@
 """The default classifier: Zeng and Chen's three layers, as a bank of layer 2 neurons for each target.
 
 Every bank has one layer 3 neuron, its label's. Linked weights are shared, so a bank's top-down weights point at that
-label alone: when a label is imposed, equation 4 lifts its bank by alpha over all others, and the winners are found there.
-When none is, the banks are rivals.
+label alone. When a label is imposed, equation 4 lifts its bank by alpha over all others, and the winners are sought
+there. When none is, the banks are rivals.
 """
 
 from collections.abc import Sequence
@@ -36,7 +36,7 @@ def teach(banks: Singles, ages: Singles, votes: Singles, vote_ages: Singles, cod
 def recognise(banks: Singles, votes: Singles, codes: Singles, rows: Integers) -> Singles:
     """Layer 3's response: the mean response of a bank's winners, weighted by their links to the label.
 
-    It is not scaled by the length of layer 2's response, so that a bank can say "not mine". A row of -1 is an unknown label.
+    It is not scaled by the length of layer 2's response, so that a bank can say "not mine". Row -1 is an unknown label.
     """
     result = np.full((len(codes), len(rows)), NO_OPINION, np.float32)
     for column, row in enumerate(rows):

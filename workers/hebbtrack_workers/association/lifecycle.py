@@ -111,7 +111,7 @@ class Life:
 
     @property
     def teaches(self) -> bool:
-        """Whether its patch in this frame is fit to learn. A new track has nothing to spoil, and must start somewhere."""
+        """Whether its patch in this frame is fit to learn. A new track has nothing to spoil."""
         if self.fresh:
             return self.body.is_real and self.trail.steps[-1].weight >= CLEAR_SUPPORT
         return self.doubt_since_s is None

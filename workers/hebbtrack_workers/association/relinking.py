@@ -1,7 +1,7 @@
 """The second flow, over the last seconds' tracklets: it rejoins fragments and undoes swaps once the evidence is in.
 
 Every contact or disappearance cuts a track in two: a past, whose look its learner knows, and a body that is being
-followed now. A new track is a body with no past. The flow gives each past at most one body, as in Zhang, Li and Nevatia.
+followed now. A new track is a body with no past. The flow gives each past at most one body (Zhang, Li and Nevatia).
 """
 
 import math

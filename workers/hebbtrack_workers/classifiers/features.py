@@ -23,8 +23,8 @@ def shipped_table() -> colour_layer.ColourTable:
 def develop(photographs: Sequence[Bytes], updates: int = UPDATES, seed: int = 0) -> Singles:
     """Develop layer 1 from pixels of RGB photographs.
 
-    Photographers like warm, vivid and well-lit subjects, and cameras on walls see the opposite. So each pixel's channels
-    are shuffled, and it is faded and dimmed at random.
+    Photographers like warm, vivid and well-lit subjects, and cameras on walls see the opposite. So each pixel's
+    channels are shuffled, and it is faded and dimmed at random.
     """
     random = np.random.default_rng(seed)
     each = updates // len(photographs)
