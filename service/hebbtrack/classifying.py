@@ -4,7 +4,7 @@ import numpy as np
 
 from hebbtrack_models.arrays import Bytes, Singles
 from hebbtrack_models.learners.interface import Learner
-from hebbtrack_models.outlines import PATCH_COLUMNS, PATCH_ROWS
+from hebbtrack_models.patches import PATCH_COLUMNS, PATCH_ROWS
 from hebbtrack_workers.classifiers import DEFAULT_CLASSIFIER, make_learner
 from hebbtrack_workers.colour import to_ycbcr
 from hebbtrack_workers.errors import SettingError
