@@ -1,4 +1,4 @@
-"""Connected foreground, its shape, and which windows lie in it.
+"""The shape of a blob of connected foreground, and which windows lie in it.
 
 A blob is not a target: people who touch make one blob. But a blob that has the shape of one body tells the true size of
 the one window in it, and shows up windows that each hold only a part of that body.
@@ -6,16 +6,14 @@ the one window in it, and shows up windows that each hold only a part of that bo
 
 from typing import NamedTuple
 
-import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from hebbtrack_models.arrays import Bytes, Doubles, Integers, Record, Records, Singles, kernel
+from hebbtrack_models.arrays import Bytes, Doubles, Record, Records, Singles, kernel
+from hebbtrack_models.labelling import Labels
 from hebbtrack_models.outlines import LEAST_BOXY_COLUMN, LEAST_COLUMN, LEAST_ROW, extent
 from hebbtrack_models.perspective import height_at
 from hebbtrack_models.windows import NOBODY, span
 
-BRIDGE = np.ones((3, 1), np.uint8)  # joins a body that a belt of the background's colour cuts in two
 RUN_GAP = 0.04  # heights: a hole in a run that is smaller than the gap between two legs
 LEAST_FILL = 0.3  # of its box
 SLIM_ASPECT = 0.6
@@ -35,55 +33,6 @@ class Blob(NamedTuple):
     """Its width at head and knee, in heights: about 0.15 for people, even in groups, and 0.7 for a car."""
     figure: bool
     """It has the figure of one whole person."""
-
-
-class Labels(NamedTuple):
-    """Connected components, at half the size of the planes."""
-
-    image: NDArray[np.int32]
-    bounds: Integers
-    """Left, top, width, height and area. Row 0 is the background."""
-
-
-def label(foreground: Bytes, owners: Bytes) -> Labels:
-    """Of the foreground that has no owner."""
-    coarse = cv2.morphologyEx(_unowned(foreground, owners), cv2.MORPH_CLOSE, BRIDGE)
-    count, image = cv2.connectedComponents(coarse)
-    image = np.asarray(image, np.int32)
-    return Labels(image, _bounds(image, count))
-
-
-@kernel
-def _bounds(image: NDArray[np.int32], count: int) -> Integers:
-    """OpenCV's own statistics take ten times as long, since they also measure the background."""
-    bounds = np.zeros((count, 5), np.int64)
-    bounds[:, 0], bounds[:, 1] = image.shape[1], image.shape[0]
-    for y in range(image.shape[0]):
-        for x in range(image.shape[1]):
-            n = image[y, x]
-            if n > 0:
-                bounds[n, 0], bounds[n, 1] = min(bounds[n, 0], x), min(bounds[n, 1], y)
-                bounds[n, 2], bounds[n, 3] = max(bounds[n, 2], x + 1), y + 1
-                bounds[n, 4] += 1
-    for n in range(count):
-        bounds[n, 2] -= bounds[n, 0]
-        bounds[n, 3] -= bounds[n, 1]
-    return bounds
-
-
-@kernel
-def _unowned(foreground: Bytes, owners: Bytes) -> Bytes:
-    """At half size, 1 where most of the pixels are foreground that nobody owns."""
-    coarse = np.empty((foreground.shape[0] // 2, foreground.shape[1] // 2), np.uint8)
-    sums = np.empty(foreground.shape[1], np.uint16)
-    for row in range(coarse.shape[0]):
-        upper, lower = foreground[2 * row], foreground[2 * row + 1]
-        upper_owners, lower_owners = owners[2 * row], owners[2 * row + 1]
-        for x in range(len(sums)):
-            sums[x] = upper[x] * (upper_owners[x] == 0) + lower[x] * (lower_owners[x] == 0)
-        for column in range(coarse.shape[1]):
-            coarse[row, column] = sums[2 * column] + sums[2 * column + 1] > 2 * 255
-    return coarse
 
 
 @kernel

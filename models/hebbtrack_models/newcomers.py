@@ -7,7 +7,8 @@ target of its own size.
 import numpy as np
 
 from hebbtrack_models.arrays import Bytes, Doubles, Records, Singles, kernel
-from hebbtrack_models.blobs import GIANT_THICKNESS, LEAST_FILL, SLIM_ASPECT, Blob, Labels, adopt, claim, describe
+from hebbtrack_models.blobs import GIANT_THICKNESS, LEAST_FILL, SLIM_ASPECT, Blob, adopt, claim, describe
+from hebbtrack_models.labelling import Labels
 from hebbtrack_models.perspective import LEAST_HEIGHT_PX, height_at
 from hebbtrack_models.windows import NOBODY, PERSON_ASPECT, shared_area, span
 

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from hebbtrack_models import blobs, fitting, liveness, newcomers, outlines, patches, templates
+from hebbtrack_models import blobs, fitting, labelling, liveness, newcomers, outlines, patches, templates
 from hebbtrack_models.arrays import Bytes, Records, Singles
 from hebbtrack_models.windows import WINDOW, cover, detect_occlusion
 from hebbtrack_workers.messages import Lesson, Moment, Predictions, Sightings
@@ -52,7 +52,7 @@ class Ingest:
         windows = fitted[shown]
         owners = templates.share_out(planes, foreground, self._templates, windows, brightness)
         if not scene.unsettled:
-            labels = blobs.label(foreground, self._nobody)
+            labels = labelling.label(foreground, self._nobody)
             blobs.relate(foreground, owners, self._nobody, labels, windows, self.heights, boxy_girth)
             windows = self._with_newcomers(foreground, owners, windows, MAX_TARGETS - len(predictions.priors))
         detect_occlusion(windows)
@@ -66,7 +66,7 @@ class Ingest:
     def _with_newcomers(self, foreground: Bytes, owners: Bytes, known: Records, room: int) -> Records:
         windows = np.zeros(len(known) + room, WINDOW)
         windows[: len(known)] = known
-        labels, boxy_girth = blobs.label(foreground, owners), self.scene.perspective.boxy_girth
+        labels, boxy_girth = labelling.label(foreground, owners), self.scene.perspective.boxy_girth
         return windows[
             : newcomers.explain(foreground, owners, labels, self.heights, boxy_girth, self._fit, windows, len(known))
         ]

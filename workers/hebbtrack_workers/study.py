@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from hebbtrack_models import blobs, empty_scene, liveness, newcomers
+from hebbtrack_models import blobs, empty_scene, labelling, liveness, newcomers
 from hebbtrack_models.arrays import Bytes
 from hebbtrack_models.background import Background
 from hebbtrack_models.perspective import Perspective
@@ -45,7 +45,7 @@ def _observe(background: Background, perspective: Perspective, planes: Bytes) ->
     """Show the perspective every blob that is a real thing."""
     nobody = np.zeros(planes.shape[1:], np.uint8)
     planes, foreground = background.subtract(planes, nobody, 0.0)
-    labels = blobs.label(foreground, nobody)
+    labels = labelling.label(foreground, nobody)
     window = np.zeros(1, WINDOW)
     for index in np.flatnonzero(4 * labels.bounds[1:, 4] >= 2 * newcomers.LEAST_AREA_PX)[: newcomers.MAX_BLOBS] + 1:
         x, y, width, height, area, girth, figure = blobs.describe(
