@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hebbtrack_models.evidence import LIMIT
-from hebbtrack_models.windows import WINDOW, detect_occlusion
+from hebbtrack_models.windows import NOBODY, WINDOW, detect_occlusion
 from hebbtrack_workers.association.associator import Associator
 from hebbtrack_workers.association.report import Report
 from hebbtrack_workers.messages import Moment, Opinions, Sightings
@@ -22,12 +22,12 @@ class Stage:
         self.associator = Associator(self.report, relink=relink)
         self.number, self.looks, self.events, self.paths = 0, {}, [], {}
 
-    def show(self, *people):
+    def show(self, *people, **fields):
         """Each is a name, or None if it cannot be told, and a place. A window goes to the body that is nearest."""
         self.number += 1
         moment = Moment(self.number * STEP_S, STEP_S, self.number * STEP_S, self.number)
         predictions = self.associator.predict(moment, HEIGHTS)
-        found = [outlined(x, y, 18, HEIGHT, rim=1, substance=1) for _, x, y in people]
+        found = [outlined(x, y, 18, HEIGHT, rim=1, substance=1, **fields) for _, x, y in people]
         windows = join(np.zeros(0, WINDOW), *found)
         detect_occlusion(windows)
         evidence = [[self.opinion(name, label) for label in predictions.labels] for name, _, _ in people]
@@ -142,3 +142,10 @@ def test_a_double_who_appears_out_of_reach_is_not_joined():
     stage = Stage()
     assert vanish(stage, "ann", lane=255) != stage.ids()[-1]
     assert stage.count(EventType.TRACK_MERGED) == 0
+
+
+def test_a_track_that_takes_the_window_of_its_own_part_is_not_merged_into_itself():
+    stage = Stage()
+    for number in range(40):
+        stage.show(("ann", 30 + 3 * number, 100), part_of=NOBODY if number < 20 else 0)
+    assert (stage.count(EventType.TRACK_STARTED), stage.count(EventType.TRACK_MERGED)) == (1, 0)

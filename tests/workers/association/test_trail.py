@@ -94,3 +94,10 @@ def test_a_return_after_a_long_absence_does_not_rewrite_what_is_settled():
     reader = Reader(step(number, weight=float(number < 2 * FPS)) for number in range(back))
     reader.trail.add(step(back))
     assert reader.read().start >= step(back).time - REVISABLE_S - 1e-6
+
+
+def test_the_end_of_a_track_that_was_long_hidden_does_not_rewrite_what_is_settled():
+    steps = [step(number, weight=float(number < 50)) for number in range(50 + round(0.95 * REVISABLE_S * FPS))]
+    reader = Reader(steps)
+    reader.trail.trim_end()
+    assert reader.read().start >= steps[-1].time - REVISABLE_S - 1e-6
