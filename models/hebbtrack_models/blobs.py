@@ -7,6 +7,7 @@ the one window in it, and shows up windows that each hold only a part of that bo
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from hebbtrack_models.arrays import Bytes, Doubles, Record, Records, Singles, kernel
 from hebbtrack_models.labelling import Labels
@@ -18,7 +19,9 @@ RUN_GAP = 0.04  # heights: a hole in a run that is smaller than the gap between 
 LEAST_FILL = 0.3  # of its box
 SLIM_ASPECT = 0.6
 THINNEST_TRUNK, STOUTEST_TRUNK = 0.1, 0.36  # heights: a neck halfway down, or such shoulders, mean two people
+TAPER = 0.85  # head and shins are slimmer than the trunk, which a scrap or a post is not
 HEADS_WITHIN, HEAD_WIDTH = 0.17, 0.06  # heights: and so do two runs of that width so near the top
+MEMBER_ASPECT, MEMBER_FILL = 0.15, 0.5  # of a group's height
 GIANT_THICKNESS = 0.4  # area over height, in expected heights: this is one big thing, whatever the perspective says
 LEAST_SHARE, MAX_GROWTH = 0.6, 2.0  # of a window's area: a smaller blob is only a piece, a larger holds something else
 
@@ -82,6 +85,8 @@ def _describe_columns(shown: Singles, origin_x: int, origin_y: int, first: int, 
     x, y = origin_x + (first + last) / 2, origin_y + (top + bottom) / 2
     trunk = down[top + height // 5 : top + height * 3 // 5 + 1] / height
     figure = trunk.min() > THINNEST_TRUNK and trunk.mean() < STOUTEST_TRUNK and last - first < SLIM_ASPECT * height
+    crown, shins = down[top : top + height // 9 + 1].mean(), down[bottom - height // 4 - 1 : bottom].mean()
+    figure &= max(crown, shins) < TAPER * height * trunk.mean()
     for row in range(top + height // 20, top + int(HEADS_WITHIN * height)):
         figure &= _runs(shown[row, first:last], 0.0, HEAD_WIDTH * height)[1] < 2
     return Blob(x, y, float(last - first), float(height), down.sum(), np.sqrt(head * knees) / height, figure)
@@ -105,6 +110,24 @@ def _runs(row: Singles, gap: float, least: float) -> tuple[float, int]:
 def is_one_person(blob: Blob, heights: Singles) -> bool:
     expected = height_at(heights, blob.x, blob.y)
     return bool(blob.figure and (blob.height < 1.2 * expected or blob.area / blob.height > GIANT_THICKNESS * expected))
+
+
+def members(foreground: Bytes, group: Blob) -> list[Blob]:
+    """The people in a group, if they stand side by side: its tallest well-filled columns, a person's width apart."""
+    left, right = span(group.x, group.width, foreground.shape[1])
+    top, bottom = span(group.y, group.height, foreground.shape[0])
+    width = max(round(MEMBER_ASPECT * group.height), 1)
+    if right - left < width:
+        return []
+    bands = sliding_window_view(foreground[top:bottom, left:right], width, axis=1).mean(axis=2) / 255
+    masses, found = bands.sum(axis=0), []
+    while masses.max() > MEMBER_FILL * group.height:
+        x = int(masses.argmax())
+        first, last = extent(bands[:, x].copy(), LEAST_ROW, len(bands))
+        centre = left + x + width / 2, top + (first + last) / 2
+        found.append(Blob(*centre, width, last - first, width * masses[x], 0.0, figure=True))
+        masses[max(x - 2 * width, 0) : x + 2 * width] = 0
+    return found
 
 
 @kernel
@@ -141,15 +164,15 @@ def relate(
         if home == 0 or (homes[:i] == home).any():
             continue
         blob = describe(foreground, nobody, labels, int(home), boxy_girth)
-        members = np.nonzero(homes == home)[0]
+        sharers = np.nonzero(homes == home)[0]
         person, boxy = is_one_person(blob, heights), blob.girth > boxy_girth
         main = windows[i]
-        for member in members:
-            if windows[member].width * windows[member].height > main.width * main.height:
-                main = windows[member]
-        for member in members:
-            window = windows[member]
-            window.alone, window.figure = len(members) == 1, blob.figure
+        for sharer in sharers:
+            if windows[sharer].width * windows[sharer].height > main.width * main.height:
+                main = windows[sharer]
+        for sharer in sharers:
+            window = windows[sharer]
+            window.alone, window.figure = len(sharers) == 1, blob.figure
             window.girth = blob.girth if blob.area > 0.3 * window.width * window.height else 0.0
             is_part = window.height < 0.7 * blob.height if person else boxy and not main.upright
             window.part_of = main.slot if is_part and window.slot != main.slot else NOBODY

@@ -32,7 +32,7 @@ TARGET = np.dtype(
     align=True,
 )
 
-ACCELERATION = (0.45, 0.22)  # across and down, in heights a second per root second; depth is foreshortened
+ACCELERATION = (0.42, 0.17)  # across and down, in heights a second per root second; depth is foreshortened
 FIRST_SPEED = (0.9, 0.5)  # heights a second
 OTHER_ACCELERATION, OTHER_FIRST_SPEED = 0.8, 4.0  # on both axes, since it may be a vehicle seen from above
 SURGE = 0.8  # of its speed, per root second: what comes nearer seems to speed up

@@ -128,8 +128,9 @@ def _tile(foreground: Bytes, owners: Bytes, blob: Blob, heights: Singles, window
                 if fill < LEAST_CORE_FILL:
                     continue
                 flanks = _mean(sums, cx - core, cy, core / 2, height) + _mean(sums, cx + core, cy, core / 2, height)
-                crown = _mean(sums, cx, cy - 0.55 * height, core, 0.1 * height)
-                score = height * (fill - FILL_COST - FLANK_COST * (flanks + crown))
+                ends = _mean(sums, cx, cy - 0.55 * height, core, 0.1 * height)
+                ends += _mean(sums, cx, cy + 0.55 * height, core, 0.1 * height)
+                score = height * (fill - FILL_COST - FLANK_COST * (flanks + ends))
                 if score > best:
                     best = score
                     window.x, window.y, window.width, window.height = x, y, PERSON_ASPECT * height, height

@@ -11,7 +11,6 @@ SEARCH_WIDTHS, SEARCH_HEIGHTS = 1.7, 1.35
 LEAST_ROW, LEAST_COLUMN = 0.16, 0.2
 LEAST_LIMB, ANKLES = 0.06, 0.42  # above a person's ankles, that many heights below their centre, there is no shadow
 SURE_SHELTER = 0.6
-HEAD = 0.09  # heights from the crown to the middle of the head
 LEAST_BOXY_COLUMN = 0.4  # a vehicle has no limbs to lose, and a broad shadow
 
 
@@ -46,20 +45,6 @@ def _reach(down: Doubles, least: float, window: Record, origin: int) -> tuple[in
         if down[i] > least and first - i <= gap:
             first = i
     return first, last + 1
-
-
-@kernel
-def _head(foreground: Bytes, window: Record) -> float:
-    """The column of the head nearest to the window's middle. In a blob of two, the centroid lies between them."""
-    left, right = span(window.x, 1.4 * window.width, foreground.shape[1])
-    top, bottom = span(window.top + HEAD * window.height, 2 * HEAD * window.height, foreground.shape[0])
-    best, best_x = 0.0, window.x
-    for x in range(left, right):
-        first, last = span(x + 0.5, 1.2 * HEAD * window.height, foreground.shape[1])
-        score = foreground[top:bottom, first:last].sum() * (1 - 0.3 * abs(x + 0.5 - window.x) / window.width)
-        if score > best:
-            best, best_x = score, x + 0.5
-    return float(best_x)
 
 
 @kernel
@@ -101,5 +86,3 @@ def measure(foreground: Bytes, owners: Bytes, shelter: Singles, windows: Records
             moment += across[x] * (x + 0.5)
             mass += across[x]
         window.centroid_x = left + moment / mass
-        if window.upright and window.alone and not window.figure:
-            window.centroid_x = _head(foreground, window)

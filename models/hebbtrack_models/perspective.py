@@ -77,6 +77,7 @@ class Perspective:
 def fit_plane(cells: Doubles, rows: int) -> Doubles:
     """height = plane . (1, x, y), by least squares that are reweighted to ignore ever smaller outliers."""
     counts, xs, ys, heights = cells.T
+    weights = counts**0.75 * heights / heights.mean()  # a small figure is more easily a scrap of something else
     middle_x, middle_y, typical = np.median(cells[:, 1:], axis=0)
     design = np.stack([np.ones_like(xs), xs - middle_x, ys - middle_y], axis=1)
     guess = np.array([typical, 0.0, typical / rows])
@@ -84,9 +85,9 @@ def fit_plane(cells: Doubles, rows: int) -> Doubles:
     planes = np.array([[np.median(heights - slope * design[:, 2]), 0.0, slope] for slope in FIRST_SLOPES])
     for scale in OUTLIER_SHARE * np.array([2, 1.5, 1, 1, 1]):
         likeness = 1 / (1 + ((heights - planes @ design.T) / (scale * heights)) ** 2)
-        weighted = design.T * (counts**0.75 * likeness**2)[:, None]
+        weighted = design.T * (weights * likeness**2)[:, None]
         targets = weighted @ heights + stiffness @ guess
         planes = np.linalg.solve(weighted @ design + stiffness, targets[..., None])[..., 0]
-    base, across, down = planes[np.argmax(likeness @ counts**0.75)]
+    base, across, down = planes[np.argmax(likeness @ weights)]
     down = max(down, 0.0)
     return np.array([base - across * middle_x - down * middle_y, across, down])

@@ -17,7 +17,7 @@ CLEAR_OVERLAP, OTHER_CLEAR_OVERLAP = 0.05, 0.15
 MAX_FRAMES = 3  # no target is larger than this many frames
 
 LEAST_ASPECT, MAX_ASPECT = 0.33, 0.9
-OWN_ASPECT = 0.7  # how far a box follows the outline's width, which swings with every stride
+OWN_ASPECT = 0.6  # how far a box follows the outline's width, which swings with every stride
 CROWDED_ASPECT = 0.42  # in company, a wider outline more likely held a neighbour
 
 GIRTH_MEMORY_S = 3.0

@@ -4,7 +4,7 @@ import numpy as np
 
 from hebbtrack_models.arrays import Doubles, Flags, kernel
 
-POSITION_S, SIZE_S = 0.3, 0.6  # for people: evens out the sway of a stride, and keeps a turn
+POSITION_S, SIZE_S = 0.45, 1.0  # for people: evens out the sway of a stride, and keeps a turn
 OTHER_S = 0.1  # a vehicle does not sway, and its box changes fast
 GAP_WEIGHT = 0.1
 CARRY_S = 0.6  # for about this long, someone who goes out of sight walks on as they did

@@ -9,6 +9,7 @@ REACH_PX = 10
 LEAST_SHIFT_PX = 0.3
 CLEAR_GAIN = 0.8  # a shift must bring the mismatch down to this share, or it is only targets moving
 TILES = 6
+SAME_EDGES, LEAST_SAME_TILES = 0.7, 4
 UPSET_SHARE = 0.15  # of a tile
 
 
@@ -69,7 +70,13 @@ def upset(foreground: Bytes, held: Bytes) -> float:
 
 
 def same_view(luma: Bytes, model: Singles) -> bool:
-    """Whether the edges are where they were, as they are after any change of light."""
-    edges = [np.abs(cv2.Laplacian(cv2.blur(plane.astype(np.float32), (3, 3)), -1)).ravel() for plane in (luma, model)]
-    first, second = (edge - edge.mean() for edge in edges)
-    return bool(first @ second > 0.5 * np.linalg.norm(first) * np.linalg.norm(second))
+    """Whether some tiles have their edges where they were, as they do in any light and behind any crowd."""
+    rows, columns = (side // TILES for side in luma.shape)
+    tiles = []
+    for plane in (luma, model):
+        edges = np.abs(cv2.Laplacian(cv2.blur(plane.astype(np.float32), (3, 3)), -1))[: TILES * rows, : TILES * columns]
+        edges = edges.reshape(TILES, rows, TILES, columns).swapaxes(1, 2).reshape(TILES**2, -1)
+        tiles.append(edges - edges.mean(axis=1, keepdims=True))
+    now, before = tiles
+    agreement = (now * before).sum(axis=1) / (np.linalg.norm(now, axis=1) * np.linalg.norm(before, axis=1) + 1e-6)
+    return bool((agreement > SAME_EDGES).sum() >= LEAST_SAME_TILES)

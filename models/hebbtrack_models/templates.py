@@ -22,7 +22,7 @@ MEMORY_S, OTHER_MEMORY_S = 1.0, 0.3  # a vehicle's box changes faster than a per
 CHROMA_WEIGHT = 2.5
 COLOUR_TOLERANCE = 0.22  # of the scene's brightness: the distance at which two colours are half alike
 ANY_COLOUR = 0.25  # what foreground of a wrong colour is worth, since people turn round
-BEHIND_CLAIM = 0.6  # how much the claim of a target further back counts
+BEHIND_CLAIM = 0.9  # how much the claim of a target further back counts
 
 
 @kernel

@@ -14,8 +14,8 @@ from hebbtrack_models.background import Background, Difference
 from hebbtrack_models.perspective import Perspective
 from hebbtrack_models.shadows import Shadows
 
-UPSET_TILES, BUSTLE_MEMORY_S = 0.45, 0.3  # no crowd or traffic floods so much more of the picture so fast
-ALL_TILES = 0.9
+UPSET_TILES, BUSTLE_MEMORY_S = 0.45, 0.3  # when so much more of the picture changes so fast, see if the camera moved
+ALL_TILES = 0.95
 RELEARN_AFTER_S = 0.3  # a flash is sat out
 SETTLING_S = 1.0  # no track starts for this long after relearning
 STEADY_PX, STEADY_S = 0.7, 2.0  # a shake comes and goes; a shift that stays put this long is there for good
@@ -60,7 +60,7 @@ class Scene:
         planes = self._steadied(planes, elapsed_s)
         difference = self.background.subtract(planes, held, elapsed_s, self._shadow_depth())
         upset = steadying.upset(difference.foreground, held)
-        if upset > min(self._bustle + UPSET_TILES, ALL_TILES):
+        if upset > ALL_TILES or (upset > self._bustle + UPSET_TILES and not self._same_view(planes)):
             self._upset_s += elapsed_s
         else:
             self._upset_s = 0.0
@@ -74,8 +74,11 @@ class Scene:
         """Only among vehicles. A person's window is too slim to take in a shadow, and clothes may be of its shade."""
         return self.shadows.depth if self.perspective.mostly_vehicles else 0.0
 
+    def _same_view(self, planes: Bytes) -> bool:
+        return steadying.same_view(planes[0], self.background.colour[0])
+
     def _relearn(self, planes: Bytes, held: Bytes) -> None:
-        self.lost = not steadying.same_view(planes[0], self.background.colour[0])
+        self.lost = not self._same_view(planes)
         self._announce(moved=self.lost)
         if self.lost:
             self.background, self.perspective = Background(planes), Perspective(*self.shape)

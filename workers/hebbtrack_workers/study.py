@@ -1,12 +1,14 @@
 """Learn a scene from a whole recording, to start out knowing what a long-running camera would."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from hebbtrack_models import blobs, empty_scene, labelling, liveness, newcomers
 from hebbtrack_models.arrays import Bytes
 from hebbtrack_models.background import Background
+from hebbtrack_models.blobs import Blob
 from hebbtrack_models.perspective import Perspective
 from hebbtrack_models.windows import WINDOW
 from hebbtrack_workers.picture import Picture
@@ -14,6 +16,14 @@ from hebbtrack_workers.planes import shrink, working_shape
 from hebbtrack_workers.scene import Scene
 
 MAX_SAMPLES = 96
+LEAST_LIVENESS = 0.55  # with no motion to go by, a blob must be plainly real
+LEAST_SINGLE_SHARE = 0.2  # of all that moved: if people are seldom alone, the heights within groups must tell too
+
+
+class _Thing(NamedTuple):
+    blob: Blob
+    members: list[Blob]
+    """The people that it seems to hold, if it is a group."""
 
 
 def study(pictures: Iterable[Picture]) -> Scene | None:
@@ -22,8 +32,12 @@ def study(pictures: Iterable[Picture]) -> Scene | None:
         return None
     background = Background(*empty_scene.estimate(samples))
     perspective = Perspective(samples[0].shape[1], samples[0].shape[2])
-    for planes in samples:
-        _observe(background, perspective, planes)
+    things = [thing for planes in samples for thing in _things(background, perspective.boxy_girth, planes)]
+    seen = [thing.blob for thing in things]
+    if sum(blob.area for blob in seen if blob.figure) < LEAST_SINGLE_SHARE * sum(blob.area for blob in seen):
+        seen += [member for thing in things for member in thing.members]
+    for x, y, width, height, _, girth, figure in seen:
+        perspective.observe(x - width / 2, y - height / 2, x + width / 2, y + height / 2, girth, figure)
     perspective.refit()
     return Scene(background, perspective)
 
@@ -41,17 +55,16 @@ def _sample(pictures: Iterable[Picture]) -> list[Bytes]:
     return samples
 
 
-def _observe(background: Background, perspective: Perspective, planes: Bytes) -> None:
-    """Show the perspective every blob that is a real thing."""
+def _things(background: Background, boxy_girth: float, planes: Bytes) -> Iterator[_Thing]:
+    """The blobs of one picture that are no tricks of the light."""
     nobody = np.zeros(planes.shape[1:], np.uint8)
     planes, foreground = background.subtract(planes, nobody, 0.0)
     labels = labelling.label(foreground, nobody)
-    window = np.zeros(1, WINDOW)
-    for index in np.flatnonzero(4 * labels.bounds[1:, 4] >= 2 * newcomers.LEAST_AREA_PX)[: newcomers.MAX_BLOBS] + 1:
-        x, y, width, height, area, girth, figure = blobs.describe(
-            foreground, nobody, labels, index, perspective.boxy_girth
-        )
-        window[["x", "y", "width", "height", "upright"]] = x, y, width, height, girth < perspective.boxy_girth
-        liveness.assess(planes, background.colour, foreground, nobody + 1, window, background.brightness)
-        if min(window["rim"][0], window["substance"][0]) > 0.55 and area > 0.35 * width * height:
-            perspective.observe(x - width / 2, y - height / 2, x + width / 2, y + height / 2, girth, figure)
+    window, everywhere = np.zeros(1, WINDOW), nobody + 1
+    for index in np.flatnonzero(4 * labels.bounds[:, 4] >= 2 * newcomers.LEAST_AREA_PX)[: newcomers.MAX_BLOBS]:
+        blob = blobs.describe(foreground, nobody, labels, index, boxy_girth)
+        upright = blob.girth < boxy_girth
+        window[["x", "y", "width", "height", "upright"]] = blob.x, blob.y, blob.width, blob.height, upright
+        liveness.assess(planes, background.colour, foreground, everywhere, window, background.brightness)
+        if min(window["rim"][0], window["substance"][0]) > LEAST_LIVENESS:
+            yield _Thing(blob, blobs.members(foreground, blob) if upright and not blob.figure else [])

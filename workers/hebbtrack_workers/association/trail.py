@@ -11,7 +11,7 @@ from hebbtrack_models import smoothing
 from hebbtrack_models.arrays import Doubles
 
 REVISABLE_S = 10.0
-REWRITTEN_S = 1.5  # a new sighting moves the smoothed points this far back
+REWRITTEN_S = 2.0  # a new sighting moves the smoothed points this far back
 MAX_TRIM_S = 1.5  # someone who lingers half out of the frame is there all the same
 
 
