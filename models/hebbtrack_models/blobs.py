@@ -21,6 +21,7 @@ SLIM_ASPECT = 0.6
 THINNEST_TRUNK, STOUTEST_TRUNK = 0.1, 0.36  # heights: a neck halfway down, or such shoulders, mean two people
 TAPER = 0.85  # head and shins are slimmer than the trunk, which a scrap or a post is not
 HEADS_WITHIN, HEAD_WIDTH = 0.17, 0.06  # heights: and so do two runs of that width so near the top
+BLURRED_PX, STOUT_ASPECT = 32, 0.8  # so small a person looks stout, and only a second head shows that there are two
 MEMBER_ASPECT, MEMBER_FILL = 0.15, 0.5  # of a group's height
 GIANT_THICKNESS = 0.4  # area over height, in expected heights: this is one big thing, whatever the perspective says
 LEAST_SHARE, MAX_GROWTH = 0.6, 2.0  # of a window's area: a smaller blob is only a piece, a larger holds something else
@@ -36,6 +37,8 @@ class Blob(NamedTuple):
     """Its width at head and knee, in heights: about 0.15 for people, even in groups, and 0.7 for a car."""
     figure: bool
     """It has the figure of one whole person."""
+    pair: bool
+    """It has two heads, or more."""
 
 
 @kernel
@@ -87,9 +90,11 @@ def _describe_columns(shown: Singles, origin_x: int, origin_y: int, first: int, 
     figure = trunk.min() > THINNEST_TRUNK and trunk.mean() < STOUTEST_TRUNK and last - first < SLIM_ASPECT * height
     crown, shins = down[top : top + height // 9 + 1].mean(), down[bottom - height // 4 - 1 : bottom].mean()
     figure &= max(crown, shins) < TAPER * height * trunk.mean()
+    pair = False
     for row in range(top + height // 20, top + int(HEADS_WITHIN * height)):
-        figure &= _runs(shown[row, first:last], 0.0, HEAD_WIDTH * height)[1] < 2
-    return Blob(x, y, float(last - first), float(height), down.sum(), np.sqrt(head * knees) / height, figure)
+        pair |= _runs(shown[row, first:last], 0.0, HEAD_WIDTH * height)[1] > 1
+    girth = np.sqrt(head * knees) / height
+    return Blob(x, y, float(last - first), float(height), down.sum(), girth, figure and not pair, pair)
 
 
 @kernel
@@ -125,7 +130,7 @@ def members(foreground: Bytes, group: Blob) -> list[Blob]:
         x = int(masses.argmax())
         first, last = extent(bands[:, x].copy(), LEAST_ROW, len(bands))
         centre = left + x + width / 2, top + (first + last) / 2
-        found.append(Blob(*centre, width, last - first, width * masses[x], 0.0, figure=True))
+        found.append(Blob(*centre, width, last - first, width * masses[x], 0.0, figure=True, pair=False))
         masses[max(x - 2 * width, 0) : x + 2 * width] = 0
     return found
 
@@ -172,9 +177,10 @@ def relate(
                 main = windows[sharer]
         for sharer in sharers:
             window = windows[sharer]
-            window.alone, window.figure = len(sharers) == 1, blob.figure
+            window.alone, window.figure, window.pair = len(sharers) == 1, blob.figure, blob.pair
             window.girth = blob.girth if blob.area > 0.3 * window.width * window.height else 0.0
             is_part = window.height < 0.7 * blob.height if person else boxy and not main.upright
+            is_part |= not blob.pair and blob.width < STOUT_ASPECT * blob.height < STOUT_ASPECT * BLURRED_PX
             window.part_of = main.slot if is_part and window.slot != main.slot else NOBODY
         fits = (
             person if main.upright else LEAST_SHARE < blob.width * blob.height / (main.width * main.height) < MAX_GROWTH
@@ -190,6 +196,7 @@ def adopt(window: Record, blob: Blob) -> None:
     window.whole = True
     window.left, window.right = blob.x - blob.width / 2, blob.x + blob.width / 2
     window.top, window.bottom = blob.y - blob.height / 2, blob.y + blob.height / 2
+    window.centroid_x, window.highest, window.lowest = blob.x, window.top, window.bottom
 
 
 @kernel

@@ -9,7 +9,7 @@ import numpy as np
 from hebbtrack_models.arrays import Bytes, Flags, Singles, kernel
 
 BLOCK_PX = 8
-SAME = 6.0  # mean difference of two views of a block, in levels, below which they show the same thing
+SAME = 3.0  # mean difference of two views of a block, in levels, below which they show the same thing
 CERTAIN_SHARE = 0.8
 LEAST_VIEWS = 3  # what is seen for less is passing through
 RARITY_COST = 2.0  # levels of seam that a view must save for being e times rarer
@@ -18,8 +18,9 @@ RARITY_COST = 2.0  # levels of seam that a view must save for being e times rare
 def estimate(samples: list[Bytes]) -> tuple[Bytes, Singles]:
     """The colour (3 x rows x columns) and noise of the scene behind `samples`, which are in order of time."""
     stack = np.stack(samples)
-    noise = np.percentile(np.abs(np.diff(stack[:, 0].astype(np.int16), axis=0, append=0)), 30, axis=0)
-    return _assemble(stack, SAME + 2 * float(np.median(noise))), noise.astype(np.float32)
+    changes = np.abs(np.diff(stack[:, 0].astype(np.int16), axis=0))
+    noise = np.percentile(changes, 30, axis=0) if len(changes) else np.zeros(stack.shape[2:])
+    return _assemble(stack, SAME + float(np.median(noise))), noise.astype(np.float32)
 
 
 @kernel
@@ -32,7 +33,7 @@ def _agreement(block: Bytes, same: float) -> Flags:
             total = np.int32(0)
             for k in range(views.shape[1]):
                 total += abs(np.int32(views[i, k]) - np.int32(views[j, k]))
-            agree[i, j] = agree[j, i] = total < same * views.shape[1] / 2
+            agree[i, j] = agree[j, i] = total < same * views.shape[1]
     return agree
 
 

@@ -9,13 +9,12 @@ from hebbtrack_models.templates import (
     COLUMNS,
     FILL,
     ROWS,
-    WIDENING,
     claim,
     colour_sharpness,
     likeness,
     precedence,
 )
-from hebbtrack_models.windows import shared_area
+from hebbtrack_models.windows import WIDENING, shared_area
 
 MAX_REACH_CELLS = 14
 REACH_SPREADS = 3.0

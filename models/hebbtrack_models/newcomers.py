@@ -16,11 +16,14 @@ LEAST_AREA_PX = 20
 MAX_BLOBS = 64  # the largest in a frame
 WEATHER_BLOBS, WEATHER_MARGIN = 100, 10  # so many specks are snow or rain, and a target must dwarf the usual one
 MAX_PER_BLOB = 4  # vehicles that are joined by their shadows
+BESIDE = 1.25  # boxes touch if they do at this scale
+LEAST_STATURE = 0.7  # of a touching window's height, to be a person while there is no perspective to say so
 LEAST_BESIDE = 0.3  # of a touching window's area: anything smaller is its limb, its bag or its shadow
 
 CORE_ASPECT = 0.22  # the part of a person's box that is nearly always filled
 CLAIM_ASPECT = 0.27
 LEAST_CORE_FILL = 0.45
+LEAST_HEAD_FILL = 0.25  # of its top quarter: a neighbour's stride has no head
 FILL_COST = 0.3  # charged for each pixel of a core, so that the window which explains the most wins
 FLANK_COST = 0.15
 
@@ -53,7 +56,9 @@ def explain(
             if blob.area < max(LEAST_AREA_PX, 0.15 * areas[index]) or blob.height < LEAST_HEIGHT_PX:
                 break
             before, boxy = count, blob.girth > boxy_girth
-            sized = height_at(heights, blob.x, blob.y) > 0 or _stands_alone(blob, windows[:count])
+            sized = height_at(heights, blob.x, blob.y) > 0 or blob.height > LEAST_STATURE * _tallest_beside(
+                blob, windows[:count]
+            )
             if tile and sized and not boxy and attempt == 0:
                 count = _tile(foreground, owners, blob, _heights_for(blob, heights), windows, count)
             if count == before and _stands_alone(blob, windows[:count]):
@@ -78,9 +83,18 @@ def _heights_for(blob: Blob, heights: Singles) -> Singles:
 
 
 @kernel
+def _tallest_beside(blob: Blob, windows: Records) -> float:
+    tallest = 0.0
+    for other in windows:
+        if shared_area(blob, other, BESIDE) > 0:
+            tallest = max(tallest, other.height)
+    return tallest
+
+
+@kernel
 def _stands_alone(blob: Blob, windows: Records) -> bool:
     for other in windows:
-        if shared_area(blob, other, 1.25) > 0 and blob.area < LEAST_BESIDE * other.width * other.height:
+        if shared_area(blob, other, BESIDE) > 0 and blob.area < LEAST_BESIDE * other.width * other.height:
             return False
     return bool(blob.area > LEAST_FILL * blob.width * blob.height)
 
@@ -125,7 +139,7 @@ def _tile(foreground: Bytes, owners: Bytes, blob: Blob, heights: Singles, window
                 height = height_at(heights, x, y)
                 core, cx, cy = CORE_ASPECT * height, x - left, y - top
                 fill = _mean(sums, cx, cy, core, height)
-                if fill < LEAST_CORE_FILL:
+                if fill < LEAST_CORE_FILL or _mean(sums, cx, cy - 0.38 * height, core, 0.24 * height) < LEAST_HEAD_FILL:
                     continue
                 flanks = _mean(sums, cx - core, cy, core / 2, height) + _mean(sums, cx + core, cy, core / 2, height)
                 ends = _mean(sums, cx, cy - 0.55 * height, core, 0.1 * height)

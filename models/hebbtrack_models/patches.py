@@ -3,9 +3,9 @@
 import numpy as np
 
 from hebbtrack_models.arrays import Bytes, Records, kernel
+from hebbtrack_models.windows import WIDENING
 
 PATCH_ROWS, PATCH_COLUMNS = 64, 32
-WIDENING = 1.2  # turns a person's tight box into the shape of the paper's window, 0.8 m by 1.85 m
 
 
 @kernel

@@ -6,6 +6,7 @@ from hebbtrack_models.arrays import Doubles, Flags, kernel
 
 POSITION_S, SIZE_S = 0.45, 1.0  # for people: evens out the sway of a stride, and keeps a turn
 OTHER_S = 0.1  # a vehicle does not sway, and its box changes fast
+REACH = 2.5  # spreads
 GAP_WEIGHT = 0.1
 CARRY_S = 0.6  # for about this long, someone who goes out of sight walks on as they did
 COURSE_S = 0.8
@@ -62,9 +63,9 @@ def smooth(times_s: Doubles, boxes: Doubles, weights: Doubles, upright: Flags) -
         for i in range(len(times_s)):
             spread_s = person_s if upright[i] else OTHER_S
             s0 = s1 = s2 = a0 = a1 = b0 = b1 = 0.0
-            for j in range(np.searchsorted(times_s, times_s[i] - 2.5 * spread_s), len(times_s)):
+            for j in range(np.searchsorted(times_s, times_s[i] - REACH * spread_s), len(times_s)):
                 dt = times_s[j] - times_s[i]
-                if dt > 2.5 * spread_s:
+                if dt > REACH * spread_s:
                     break
                 w = max(weights[j], GAP_WEIGHT) * np.exp(-0.5 * (dt / spread_s) ** 2)
                 s0, s1, s2 = s0 + w, s1 + w * dt, s2 + w * (dt * dt + 1e-6)

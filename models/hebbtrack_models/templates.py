@@ -8,11 +8,10 @@ import numpy as np
 
 from hebbtrack_models.arrays import Bytes, Doubles, Integers, Real, Record, Records, Singles, kernel
 from hebbtrack_models.shelter import hides, note
-from hebbtrack_models.windows import span
+from hebbtrack_models.windows import WIDENING, span
 
 ROWS, COLUMNS = 24, 12
 FILL = 3
-WIDENING = 1.2  # the template is wider than the box, for arms and strides
 TRUNK, FLANK_FADE = 0.33, 2.9  # widths from the spine: what lies further out is likelier a neighbour
 LEAST_FLANK_CLAIM = 0.3
 WALKING = 0.3  # heights a second; a box that stays put may be empty because it is wrong, and would excuse itself
@@ -113,7 +112,7 @@ def imprint(
             fill = template[FILL, row, column]
             if fill > SURE_FILL and due_s > 0:
                 note(shelter, x, y, foreground[int(y), int(x)] / 255, due_s)
-            heed = 1.0 if shown > fill or rate > 0.99 else 1 - hides(shelter, x, y)
+            heed = 1.0 if shown > fill else 1 - hides(shelter, x, y)
             template[FILL, row, column] += heed * rate * (shown - fill)
             share = min(rate * shown / (template[FILL, row, column] + 1e-6), 1.0)
             for plane in range(3):
@@ -137,6 +136,8 @@ def learn(
     for i, target in enumerate(targets):
         if matched[i] >= 0:
             window, slot = windows[matched[i]], target.slot
+            if not target.confirmed:
+                templates[slot] = 0
             weight_s = elapsed_s * window.support**2 * (1 - window.overlap) ** 3 + 1e-9
             memory_s = MEMORY_S if target.upright else OTHER_MEMORY_S
             learned_s[slot] = min(learned_s[slot] * target.confirmed, memory_s) + weight_s

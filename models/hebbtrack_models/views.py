@@ -75,7 +75,7 @@ def _view(target: Record, overlap: float, rim: float, substance: float, part_of:
 @kernel
 def _keeps_pace(target: Record, slot: int, targets: Records) -> bool:
     for other in targets:
-        if other.slot == slot:
+        if other.slot == slot != target.slot:
             parting = math.hypot(target.velocity[0] - other.velocity[0], target.velocity[1] - other.velocity[1])
             return bool(parting < PACE * (math.hypot(other.velocity[0], other.velocity[1]) + other.height))
     return False

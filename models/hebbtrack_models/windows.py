@@ -8,6 +8,7 @@ import numpy as np
 from hebbtrack_models.arrays import Bytes, Record, Records, kernel
 
 PERSON_ASPECT = 0.36  # width over height of the tight box around a walking person
+WIDENING = 1.2  # for arms and strides: it makes that box the shape of the paper's window, 0.8 m by 1.85 m
 NOBODY = -1
 
 WINDOW = np.dtype(
@@ -26,6 +27,7 @@ WINDOW = np.dtype(
         ("alone", "?"),  # no other track's window lies in its blob
         ("whole", "?"),  # and the blob is one body, all its own
         ("figure", "?"),  # its blob has the figure of one person
+        ("pair", "?"),  # or two heads
         ("part_of", "i8"),  # the slot of a larger window in the same body, or NOBODY
         ("girth", "f8"),  # of its blob; 0 if that is only a scrap of it
         ("rim", "f8"),  # below a half for a ghost or a pool of light

@@ -10,13 +10,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from hebbtrack_models import flow
-from hebbtrack_models.arrays import Doubles
+from hebbtrack_models.arrays import Doubles, Flags
 from hebbtrack_workers.classifier import Classifier
 from hebbtrack_workers.messages import Lesson, Match, Moment, Opinions, Visit
 
 LOOK_S = 0.3  # patches that are closer in time say the same
 LEAST_LOOKS = 5
-MAX_LOOKS = 60  # after these, the answer stands
+MAX_LOOKS = 60  # more would add nothing but work
 LEAST_EVIDENCE = 0.6  # a wrong match is worse than none
 LEAST_LEAD = 0.3  # over the next likeliest identity
 LOYALTY = 0.4  # so that a close call is not announced back and forth
@@ -31,8 +31,8 @@ class _Candidate:
     own_identity: str
     looks: int = 0
     look_due_s: float = -math.inf
-    evidence: dict[int, float] = field(default_factory=dict)
-    """By remembered label, the sum over its looks."""
+    evidence: dict[int, list[float]] = field(default_factory=dict)
+    """By remembered label, what each look said."""
 
 
 class Identities:
@@ -98,7 +98,7 @@ class Identities:
             candidate.looks += 1
             candidate.look_due_s = (moment.offset_s // LOOK_S + 1) * LOOK_S  # all at once, for one flow
             candidate.evidence = {
-                label: candidate.evidence.get(label, 0.0) + value for label, value in zip(labels, row, strict=True)
+                label: [*candidate.evidence.get(label, ()), value] for label, value in zip(labels, row, strict=True)
             }
         return True
 
@@ -112,14 +112,15 @@ class Identities:
         candidate = self._candidates[visit.label]
         best = dict.fromkeys(names, -math.inf)
         for past in self._remembered:
-            best[past.identity] = max(best[past.identity], candidate.evidence.get(past.label, 0.0) / candidate.looks)
+            looks = candidate.evidence.get(past.label, ())
+            best[past.identity] = max(best[past.identity], sum(looks) / max(len(looks), LEAST_LOOKS))
         for past in self._remembered:
             if past.end_s >= visit.start_s:
                 best[past.identity] = -math.inf
         return np.array(list(best.values()))
 
 
-def _choose(evidence: Doubles, current: Doubles) -> tuple[list[int], list[int]]:
+def _choose(evidence: Doubles, current: Flags) -> tuple[list[int], list[int]]:
     """Pairs of rows and columns of `evidence` (tracks x identities)."""
     favoured = evidence + LOYALTY * current
     ranked = np.sort(np.pad(favoured, ((0, 0), (1, 0)), constant_values=-np.inf), axis=1)

@@ -11,7 +11,7 @@ from hebbtrack_workers.scene import Scene
 from hebbtrack_workers.setup import Setup
 
 MAX_TARGETS = 250  # a pixel's owner is one byte
-LEAST_SUPPORT = 0.2
+LEAST_SUPPORT, RETURN_SUPPORT = 0.2, 0.3  # a hidden track searches widely, and so finds more that is not its own
 HOLD_MARGIN = 1.15
 PERSON_IN_WINDOW = 1.75 / 1.85  # the calibrated window has room above the head
 SAMPLE_S = 0.1
@@ -45,10 +45,9 @@ class Ingest:
         if scene.just_relearned:
             self._template_s[:] = 0
         brightness, boxy_girth = scene.background.brightness, scene.perspective.boxy_girth
-        fitted = fitting.fit(
-            planes, foreground, scene.shelter, self._templates, priors if self._fit else priors[:0], brightness
-        )
-        shown = fitted["support"] >= LEAST_SUPPORT
+        priors = priors if self._fit else priors[:0]
+        fitted = fitting.fit(planes, foreground, scene.shelter, self._templates, priors, brightness)
+        shown = fitted["support"] >= np.where(priors["support"] > 0, LEAST_SUPPORT, RETURN_SUPPORT)
         windows = fitted[shown]
         owners = templates.share_out(planes, foreground, self._templates, windows, brightness)
         if not scene.unsettled:

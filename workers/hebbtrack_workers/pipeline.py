@@ -42,7 +42,7 @@ class Pipeline:
 
     def memory(self) -> bytes | None:
         """What it has learned of the scene."""
-        return self._scene.to_bytes() if self._scene else None
+        return self._scene.to_bytes() if self._scene else self._memory
 
     def step(self, picture: Picture) -> Frame:
         moment = self._arrive(picture)

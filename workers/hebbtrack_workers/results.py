@@ -18,7 +18,7 @@ class Box(NamedTuple):
 
 
 class Velocity(NamedTuple):
-    """Of the foot point, in frame widths and frame heights a second."""
+    """Of the box's centre, in frame widths and frame heights a second."""
 
     x: float
     y: float
@@ -108,7 +108,7 @@ class Event:
     reason: EndReason | None = None
     summary: Summary | None = None
     into: str | None = None
-    """`track.merged`: the track that goes on. Its path takes in this one's, and this id stays an alias of it."""
+    """`track.merged`: the track that goes on. This one was a stretch or a part of its target, and stays an alias."""
     span: Span | None = None
     swapped_with: str | None = None
     """`track.revised`: the track that had been following this one's target during `span`."""

@@ -2,7 +2,7 @@
 
 import io
 import math
-import zipfile
+import zlib
 from typing import Self
 
 import cv2
@@ -22,6 +22,8 @@ STEADY_PX, STEADY_S = 0.7, 2.0  # a shake comes and goes; a shift that stays put
 KNOCKED_PX = 3.0  # less than this is a mast that warms up, and no news
 QUIET_S = 10.0  # lights and exposure take a while to settle: it is all one change
 PROFILE_S = 0.5
+MEMORY_FORMAT = 1  # it seeds the checksum, so a memory in any other layout counts as damaged
+CHECKSUM_BYTES = 4
 
 
 class Scene:
@@ -109,32 +111,36 @@ class Scene:
         self._steady_s = self._profile_in_s = 0.0
         if math.hypot(dx, dy) >= KNOCKED_PX:
             self._announce(moved=True)
+            self.shelter = shelter.blank(*self.shape)
         return planes
 
     def to_bytes(self) -> bytes:
         file = io.BytesIO()
         np.savez(
             file,
-            colour=np.clip(self.background.colour + 0.5, 0, 255).astype(np.uint8),
+            colour=self.background.as_lit(),
             noise=self.background.noise.astype(np.float16),
             cells=self.perspective.cells,
             kinds=self.perspective.kinds,
             shelter=self.shelter.astype(np.float16),
         )
-        return file.getvalue()
+        return _checksum(file.getvalue()) + file.getvalue()
 
     @classmethod
     def from_bytes(cls, data: bytes, shape: tuple[int, int]) -> Self | None:
         """None if `data` is damaged or of another shape of picture: the scene is soon learned again."""
-        scene = cls.starting_from(np.zeros((3, *shape), np.uint8))
-        try:
-            with np.load(io.BytesIO(data)) as saved:
-                if saved["colour"].shape != (3, *shape):
-                    return None
-                scene.background = Background(saved["colour"], saved["noise"].reshape(shape))
-                scene.perspective.cells[:], scene.perspective.kinds[:] = saved["cells"], saved["kinds"]
-                scene.shelter[:] = saved["shelter"]
-        except (ValueError, KeyError, TypeError, EOFError, OSError, NotImplementedError, zipfile.BadZipFile):
+        content = data[CHECKSUM_BYTES:]
+        if data[:CHECKSUM_BYTES] != _checksum(content):
             return None
+        with np.load(io.BytesIO(content)) as saved:
+            if saved["noise"].shape != shape:
+                return None
+            scene = cls(Background(saved["colour"], saved["noise"]), Perspective(*shape))
+            scene.perspective.cells[:], scene.perspective.kinds[:] = saved["cells"], saved["kinds"]
+            scene.shelter[:] = saved["shelter"]
         scene.perspective.refit()
         return scene
+
+
+def _checksum(content: bytes) -> bytes:
+    return zlib.crc32(content, MEMORY_FORMAT).to_bytes(CHECKSUM_BYTES)

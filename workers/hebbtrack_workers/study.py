@@ -36,7 +36,7 @@ def study(pictures: Iterable[Picture]) -> Scene | None:
     seen = [thing.blob for thing in things]
     if sum(blob.area for blob in seen if blob.figure) < LEAST_SINGLE_SHARE * sum(blob.area for blob in seen):
         seen += [member for thing in things for member in thing.members]
-    for x, y, width, height, _, girth, figure in seen:
+    for x, y, width, height, _, girth, figure, _ in seen:
         perspective.observe(x - width / 2, y - height / 2, x + width / 2, y + height / 2, girth, figure)
     perspective.refit()
     return Scene(background, perspective)

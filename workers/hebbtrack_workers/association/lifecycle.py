@@ -29,7 +29,8 @@ STOPPED_WITHIN, STOPPED_AFTER_S = 0.2, 2.0
 MOVED_BEYOND = 0.5
 FORESHORTENING = 2.0  # a step in depth shows about this many times smaller than a step across
 LOST_AFTER_S = 5.0
-COVERED_PATIENCE = 2.0  # times longer, while another target stands where it should be
+COVERED_PATIENCE = 1.8  # times longer, while something stands where it should be; its path is settled after 10 s
+U_TURN_S, ARRIVING_S = 0.4, 1.0  # nothing turns round faster; and while it is coming in, its box jumps about
 LEAST_INSIDE, WELL_INSIDE = 0.5, 0.8
 
 CLEAR_SUPPORT, CLEAR_OVERLAP = 0.5, 0.1
@@ -55,6 +56,7 @@ class Body:
     faint_s: float = 0.0
     missing_s: float = 0.0
     ghostly_s: float = 0.0
+    since_driving_off_s: float = math.inf
     part_s: float = 0.0
     """For how long it has been a mere part of another."""
 
@@ -68,6 +70,7 @@ class Body:
         else:
             self.missing_s += elapsed_s / (COVERED_PATIENCE if view.covered else 1)
         self.part_s = max(self.part_s + (-elapsed_s if view.part_of == NOBODY else elapsed_s), 0.0)
+        self.since_driving_off_s = 0.0 if view.driving_off else self.since_driving_off_s + elapsed_s
         self.faint_s = self.faint_s + elapsed_s if view.support < OCCLUDED_BELOW else 0.0
         clear = view.support >= CLEAR_SUPPORT and view.overlap < CLEAR_OVERLAP
         self.clear_s = self.clear_s + elapsed_s if clear else 0.0
@@ -189,11 +192,11 @@ class Life:
         if not self.confirmed:
             patience_s = min(TENTATIVE_GAP_S + body.seen_s / 2, MAX_TENTATIVE_GAP_S)
             return EndReason.LOST if body.missing_s > patience_s else None
-        if (
-            view.inside < LEAST_INSIDE
-            or (view.leaving and not view.support)
-            or (view.driving_off and view.support < CLEAR_SUPPORT)
-        ):
+        if view.inside < LEAST_INSIDE or (view.leaving and not view.support):
+            return EndReason.LEFT
+        # What is left of a vehicle on its way out is easily mistaken for the nose of one that is coming in.
+        going = body.since_driving_off_s < U_TURN_S and body.seen_s > ARRIVING_S
+        if going and (view.support < CLEAR_SUPPORT or not view.leaving):
             return EndReason.LEFT
         lingering = self.anchor and self.trail.steps[-1].offset_s - self.anchor.offset_s > GHOST_S
         if body.missing_s > LOST_AFTER_S or (lingering and body.ghostly_s > GHOST_S):

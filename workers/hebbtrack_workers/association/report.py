@@ -71,7 +71,19 @@ class Report:
         self._send_path(moment.offset_s, life)
 
     def merge(self, moment: Moment, absorbed: Life, into: Life) -> None:
-        self._add(moment, absorbed, EventType.TRACK_MERGED, TrackState.ENDED, into=into.id)
+        box = self._last_box(into)
+        self._events.append(
+            Event(
+                EventType.TRACK_MERGED,
+                moment.time,
+                self._camera,
+                absorbed.id,
+                absorbed.identity,
+                box,
+                state=TrackState.ENDED,
+                into=into.id,
+            )
+        )
         self._send_path(moment.offset_s, into)
 
     def swap(self, moment: Moment, one: Life, other: Life, since: float) -> None:
@@ -84,8 +96,7 @@ class Report:
         self._events.append(Event(EventType.SCENE_CHANGED, moment.time, self._camera, moved=moved))
 
     def _add(self, moment: Moment, life: Life, kind: EventType, state: TrackState, **details: Any) -> None:
-        step = life.trail.steps[-1]
-        box = self._box(step.x, step.y, step.width, step.height)
+        box = self._last_box(life)
         self._events.append(Event(kind, moment.time, self._camera, life.id, life.identity, box, state=state, **details))
 
     def _track(self, life: Life, velocity: Velocity) -> Track:
@@ -95,8 +106,7 @@ class Report:
             here, soon = self._calibration.to_ground(foot + np.outer((0, SPEED_STEP_S), velocity)).tolist()
             speed = math.dist(here, soon) / SPEED_STEP_S
             world = None if math.isnan(speed) else World(here[0], here[1], speed)
-        box = self._box(step.x, step.y, step.width, step.height)
-        return Track(life.id, life.identity, life.state, box, velocity, step.weight, world)
+        return Track(life.id, life.identity, life.state, self._last_box(life), velocity, step.weight, world)
 
     def _send_path(self, now_s: float, life: Life) -> None:
         life.piece_due_s = now_s + PIECE_S
@@ -109,6 +119,10 @@ class Report:
             if self._calibration is not None:
                 points["world"] = self._calibration.to_ground(self._feet(change.boxes))
             self._paths.append(PathPiece(life.id, change.start, points))
+
+    def _last_box(self, life: Life) -> Box:
+        step = life.trail.steps[-1]
+        return self._box(step.x, step.y, step.width, step.height)
 
     def _box(self, x: float, y: float, width: float, height: float) -> Box:
         """From working pixels to fractions of the frame, and cut to it."""

@@ -11,7 +11,7 @@ from hebbtrack_models import smoothing
 from hebbtrack_models.arrays import Doubles
 
 REVISABLE_S = 10.0
-REWRITTEN_S = 2.0  # a new sighting moves the smoothed points this far back
+REWRITTEN_S = smoothing.REACH * smoothing.SIZE_S  # a new sighting moves the smoothed points this far back
 MAX_TRIM_S = 1.5  # someone who lingers half out of the frame is there all the same
 
 
@@ -45,12 +45,18 @@ class Trail:
         self.first: Step
         """Of the whole track, whose oldest steps are let go."""
         self._changed: Step | None = None
+        self._gap: tuple[Step, Step] | None = None
+        """The sightings on either side of the last gap."""
+        self._settled_s = -math.inf
 
     def add(self, step: Step) -> None:
         if not self.steps:
             self.first = step
         elif step.weight and not self.steps[-1].weight:
-            self._touch(self.last_seen())
+            self._gap = self.last_seen(), step
+        if self._gap and step.offset_s <= self._gap[1].offset_s + smoothing.COURSE_S:
+            self._touch(self._gap[0])  # its filling depends on how the target goes on
+        self._settled_s = step.offset_s - REVISABLE_S
         self.steps.append(step)
         self._touch(step)
         if self.steps[0].offset_s < step.offset_s - 2 * REVISABLE_S:
@@ -80,7 +86,7 @@ class Trail:
     def trim_end(self) -> None:
         """Finish where the target was last seen nearly whole."""
         last = self.last_seen()
-        recent = reversed(self.since(last.offset_s - MAX_TRIM_S))
+        recent = reversed(self.since(max(last.offset_s - MAX_TRIM_S, self._settled_s)))
         whole = next((step for step in recent if step.weight and step.inside), last)
         self.replace(math.nextafter(whole.offset_s, math.inf), [])
 
@@ -99,12 +105,15 @@ class Trail:
         changed, self._changed = self._changed, None
         if changed is None:
             return None
-        context = self.since(changed.offset_s - 2 * REWRITTEN_S)
+        start = self.index(changed.offset_s - 2 * REWRITTEN_S)
+        while 0 < start < len(self.steps) and not self.steps[start].weight:
+            start -= 1  # a gap is filled from both of its ends
+        context = self.since(self.steps[start].offset_s - smoothing.COURSE_S) if start < len(self.steps) else []
         if not context:
             return Change(changed.time, [], np.empty((0, 4)))
         offsets_s, _, _, *box, weights, upright, _ = map(np.array, zip(*context, strict=True))
         boxes = smoothing.smooth(offsets_s, np.stack(box, axis=1), weights, upright)
-        first = int(offsets_s.searchsorted(max(changed.offset_s - REWRITTEN_S, offsets_s[-1] - REVISABLE_S)))
+        first = int(offsets_s.searchsorted(max(changed.offset_s - REWRITTEN_S, self._settled_s)))
         return Change(context[first].time if first < len(context) else changed.time, context[first:], boxes[first:])
 
     def _touch(self, step: Step) -> None:
