@@ -9,6 +9,7 @@ APPEARANCE_WEIGHT = 3.0  # 1 / sigma_a^2
 LOCATION_WEIGHT = 1.0  # 1 / sigma_l^2, with the distance in the prediction's standard deviations
 SIZE_SPREAD = 0.25  # of the logarithm of the height
 MAX_DISTANCE = 5.0
+MAX_RESIZE = 1.6  # a person does not become a scrap, such as the foot of another who comes out from behind a post
 MAX_SPREAD = 0.5  # of its size: however long a track was hidden, one frame's evidence does not reach further
 OWN_DISTANCE = 1.0  # at most, to the window that a track proposed: the fit has already weighed how far that is
 
@@ -56,7 +57,8 @@ def arcs(priors: Records, confirmed: Flags, windows: Records, evidence: Singles)
             apart = distance(prior, window)
             if window.slot == prior.slot:
                 apart = min(apart, OWN_DISTANCE)
-            if apart < MAX_DISTANCE and (confirmed[i] or window.slot == NOBODY):
+            sized = not prior.upright or 1 / MAX_RESIZE < window.height / prior.height < MAX_RESIZE
+            if apart < MAX_DISTANCE and (sized if confirmed[i] else window.slot == NOBODY):
                 unlike = np.sqrt(max(squared - 2 * labels[i] + 1, 0.0))
                 costs[i, j] = APPEARANCE_WEIGHT * unlike + LOCATION_WEIGHT * apart + TENTATIVE_COST * (not confirmed[i])
     return costs, np.full(len(priors), MISS_COST), births

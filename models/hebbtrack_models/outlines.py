@@ -10,7 +10,7 @@ SEARCH_WIDTHS, SEARCH_HEIGHTS = 1.7, 1.35
 # A row or column is part of the target if it holds this share of the fullest one: more than a thin shadow does.
 LEAST_ROW, LEAST_COLUMN = 0.16, 0.2
 LEAST_LIMB, ANKLES = 0.06, 0.42  # above a person's ankles, that many heights below their centre, there is no shadow
-SOLID_COLUMN, PAIR_WIDTH, HALF_TRUNK = 0.45, 0.22, 0.07  # heights
+HEAD = 0.07  # heights from the crown to the middle of the head
 SURE_SHELTER = 0.6
 LEAST_BOXY_COLUMN = 0.4  # a vehicle has no limbs to lose, and a broad shadow
 
@@ -49,13 +49,17 @@ def _reach(down: Doubles, least: float, window: Record, origin: int) -> tuple[in
 
 
 @kernel
-def _one_of_two(across: Doubles, origin: int, window: Record) -> float:
-    """The middle of the nearer of two bodies in one blob. That leaves the other for a newcomer."""
-    solid = np.nonzero(across > SOLID_COLUMN * window.height)[0] + origin
-    if len(solid) == 0 or solid[-1] + 1 - solid[0] < PAIR_WIDTH * window.height:
-        return float(window.centroid_x)
-    left, right = solid[0] + HALF_TRUNK * window.height, solid[-1] + 1 - HALF_TRUNK * window.height
-    return float(left if window.x < (left + right) / 2 else right)
+def _head(foreground: Bytes, window: Record) -> float:
+    """The column of the head nearest to the window's middle. In a blob of two, the centroid lies between them."""
+    left, right = span(window.x, window.width, foreground.shape[1])
+    top, bottom = span(window.top + HEAD * window.height, 2 * HEAD * window.height, foreground.shape[0])
+    best, best_x = 0.0, window.x
+    for x in range(left, right):
+        first, last = span(x + 0.5, 1.5 * HEAD * window.height, foreground.shape[1])
+        score = foreground[top:bottom, first:last].sum() * (1 - abs(x + 0.5 - window.x) / window.width)
+        if score > best:
+            best, best_x = score, x + 0.5
+    return float(best_x)
 
 
 @kernel
@@ -97,5 +101,5 @@ def measure(foreground: Bytes, owners: Bytes, shelter: Singles, windows: Records
             moment += across[x] * (x + 0.5)
             mass += across[x]
         window.centroid_x = left + moment / mass
-        if window.upright and window.alone and window.pair:
-            window.centroid_x = _one_of_two(across / 255, left, window)
+        if window.upright and window.pair:
+            window.centroid_x = _head(foreground, window)

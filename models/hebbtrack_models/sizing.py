@@ -12,6 +12,7 @@ OTHER_MEMORY_S = 0.15
 OTHER_SHRINK = 0.7  # at most, in one frame: a smaller outline is a piece of the vehicle
 LIKELY_SHARE = 0.15  # an outline within this of the height that is expected shows the whole person
 OUTLINE_PULL = 0.5  # of the way from the fitted window to the outline; it keeps the template from drifting off
+HEAD_PULL, HEAD_SUPPORT = 0.3, 0.6  # the same in company, where only the head stands clear
 PERSPECTIVE_PULL = 0.5  # a second, until the person's own height has been measured
 CLEAR_OVERLAP, OTHER_CLEAR_OVERLAP = 0.05, 0.15
 MAX_FRAMES = 3  # no target is larger than this many frames
@@ -77,6 +78,8 @@ def size_person(target: Record, window: Record, elapsed_s: float, heights: Singl
             x += OUTLINE_PULL * (window.centroid_x - x)
             aspect = PERSON_ASPECT + OWN_ASPECT * (width / height - PERSON_ASPECT)
             target.aspect += rate * (max(aspect, LEAST_ASPECT) - target.aspect)
+    if not clear and window.pair and window.support > HEAD_SUPPORT:
+        x += HEAD_PULL * (window.centroid_x - x)
     if not clear:
         target.aspect += min(elapsed_s / MEMORY_S, 1.0) * (min(target.aspect, CROWDED_ASPECT) - target.aspect)
     if usual > 0 and not taller:

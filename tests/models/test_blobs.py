@@ -25,7 +25,7 @@ def relate(foreground, windows):
 
 
 def test_a_box_is_described_exactly():
-    assert describe(box(70, 50, 60, 24)) == pytest.approx((70, 50, 60, 24, 60 * 24, 60 / 24, False))
+    assert describe(box(70, 50, 60, 24)) == pytest.approx((70, 50, 60, 24, 60 * 24, 60 / 24, False, False))
 
 
 def test_a_person_is_a_slim_figure():
@@ -80,3 +80,14 @@ def test_a_claim_takes_only_foreground_that_has_no_owner():
     expected = np.where(owners, 1, box(50, 50, 22, 10, 2))
     blobs.claim(foreground, owners, 50.0, 50.0, 20.0, 30.0, 2)
     assert_array_equal(owners, expected)
+
+
+def test_two_heads_make_a_pair_and_no_figure():
+    blob = describe(person(72, 60, 80) | person(90, 60, 80))
+    assert (blob.pair, blob.figure) == (True, False)
+
+
+def test_the_members_of_a_group_have_their_own_heights():
+    group = person(70, 60, 80) | person(96, 56, 66) | box(83, 50, 26, 6)
+    found = sorted(blobs.members(group, describe(group)))
+    assert_allclose([(one.x, one.height) for one in found], [(70, 80), (96, 66)], atol=4)

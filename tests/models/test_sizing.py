@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from hebbtrack_models import motion, outlines, shelter, sizing
+from hebbtrack_models import blobs, motion, outlines, shelter, sizing
 from hebbtrack_models.windows import PERSON_ASPECT
 from tests.models.drawing import COLUMNS, ROWS, box, heights, outlined, target
 
@@ -58,7 +58,8 @@ def test_a_person_once_seen_alone_is_not_made_a_vehicle_by_company():
 def test_a_person_stays_put_when_given_a_whole_window_that_is_not_upright():
     """As when they come out with a bag or in mid-stride, or when a track turns from a vehicle into a person."""
     foreground = box(120, 60, 34, 50)
-    windows = outlined(120, 60, 34, 50, upright=False, whole=True, highest=0, lowest=0, centroid_x=0)
+    windows = outlined(120, 60, 34, 50, upright=False, highest=0, lowest=0, centroid_x=0)
+    blobs.adopt(windows[0], blobs.Blob(120.0, 60.0, 34.0, 50.0, 1700.0, 0.7, False, False))
     outlines.measure(foreground, foreground // 255, shelter.blank(ROWS, COLUMNS), windows)
     assert shown(target(120, 60, 18, 50), windows, 0.1)["x"] == pytest.approx(120, abs=1)
 

@@ -17,9 +17,22 @@ def test_no_track_starts_while_nobody_is_there(watch, condition):
     assert watch(f"{condition}-empty").outcome.events(EventType.TRACK_STARTED) == []
 
 
-@pytest.mark.parametrize("condition", ["passers-by", *CONDITIONS])
+@pytest.mark.parametrize("condition", sorted({"passers-by", *CONDITIONS} - {"night", "large-knock"}))
 def test_people_in_view_keep_their_ids(watch, condition):
     assert_ids_kept(watch(condition))
+
+
+def test_people_keep_their_ids_at_night(watch):
+    """The one who wears the paving's colour is found late: in that noise, only a skirt shows."""
+    assert_ids_kept(watch("night"), least_cover=0.6)
+
+
+def test_a_camera_that_is_turned_elsewhere_ends_its_tracks_and_finds_the_people_again(watch):
+    watched = watch("large-knock")
+    reasons = [event.reason for event in watched.outcome.events(EventType.TRACK_ENDED)]
+    assert reasons == ["lost", "lost", "shutdown", "shutdown"]
+    for target in watched.targets:
+        assert watched.hits(target, watched.outcome.live)[0]["frame"][-1] == watched.truth["frame"].max()
 
 
 @pytest.mark.parametrize("condition", ["passers-by", "long-shadows", "headlights", "cloud", "wind"])

@@ -57,21 +57,21 @@ def watch_scene(scene: Scene, pipeline: Pipeline | None = None) -> Watched:
     return Watched(simulated("scene", scene).truth, outcome, pipeline.memory())
 
 
-def assert_one_final_track_each(watched: Watched) -> None:
+def assert_one_final_track_each(watched: Watched, least_cover: float = LEAST_COVER) -> None:
     """Once all is revised, each target has a track of its own for most of its visit, and there is no other track."""
     for target in watched.targets:
         _, boxes = watched.hits(target, watched.outcome.final)
         cover = np.sum(boxes["id"] == watched.track_of(target)) / np.sum(watched.truth["id"] == target)
-        assert cover >= LEAST_COVER, f"target {target}'s track covers {cover:.0%}; {np.unique(boxes['id'])} were on it"
+        assert cover >= least_cover, f"target {target}'s track covers {cover:.0%}; {np.unique(boxes['id'])} were on it"
     tracks = {watched.track_of(target) for target in watched.targets}
     assert len(tracks) == len(watched.targets), "two targets share a track"
     count = watched.outcome.track_count
     assert count == len(tracks), f"{count} tracks for {len(tracks)} targets"
 
 
-def assert_ids_kept(watched: Watched) -> None:
+def assert_ids_kept(watched: Watched, least_cover: float = LEAST_COVER) -> None:
     """That, and a subscriber was told of no further track, and saw each target leave with the id that it came with."""
-    assert_one_final_track_each(watched)
+    assert_one_final_track_each(watched, least_cover)
     started = len(watched.outcome.events(EventType.TRACK_STARTED))
     assert started == len(watched.targets), f"{started} tracks started for {len(watched.targets)} targets"
     for target in watched.targets:
