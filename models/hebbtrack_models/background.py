@@ -141,7 +141,7 @@ def _is_shaded(depth: Real, light: float, model_u: float, model_v: float, dy: fl
     f = np.float32
     lost = f(1) - f(depth)
     tint = abs(du + lost * (f(model_u) - f(GREY))) + abs(dv + lost * (f(model_v) - f(GREY)))
-    return bool((depth > 0) & (abs(dy + lost * light) < f(SHADOW_SPREAD) * light) & (tint < f(SHADOW_TINT)))
+    return bool((abs(dy + lost * light) < f(SHADOW_SPREAD) * light) & (tint < f(SHADOW_TINT)))
 
 
 @kernel
@@ -170,10 +170,12 @@ def step(
         dy, du, dv = f(y[i]) - model_y[i], f(u[i]) - model_u[i], f(v[i]) - model_v[i]
         noisy = max(f(NOISE_MARGIN) * noise[i], f(GRAIN_MARGIN * grain))
         threshold = max(noisy, f(least) + f(BRIGHTER_SHARE) * abs(light))
-        luma = dy * threshold / max(threshold, f(least) + f(DARKER_SHARE) * light) if dy < 0 else dy
-        distance = np.sqrt(luma * luma + f(CHROMA_WEIGHT**2) * (du * du + dv * dv))
-        sure = min(max((distance / threshold - f(SOFT_FROM)) * f(1 / (SOFT_TO - SOFT_FROM)), f(0)), f(1))
-        shaded = _is_shaded(f(shadow_depth), light, model_u[i], model_v[i], dy, du, dv)
+        darker = max(threshold, f(least) + f(DARKER_SHARE) * light) if dy < 0 else threshold
+        inverse = f(1) / (threshold * darker)  # one division serves both thresholds
+        luma, chroma = dy * threshold * inverse, f(CHROMA_WEIGHT) * darker * inverse
+        excess = np.sqrt(luma * luma + chroma * chroma * (du * du + dv * dv))
+        sure = min(max((excess - f(SOFT_FROM)) * f(1 / (SOFT_TO - SOFT_FROM)), f(0)), f(1))
+        shaded = shadow_depth > 0 and _is_shaded(f(shadow_depth), light, model_u[i], model_v[i], dy, du, dv)
         foreground[i] = np.uint8(np.int32(sure * (f(255) - f(255 - SHADOW_FOREGROUND) * f(shaded))))
 
         # Conditions are factors here, not choices: a conditional load is five times slower.
@@ -191,6 +193,6 @@ def step(
         model_v[i] += share * dv
         # Foreground that is calm is an object. Only what flickers is noise.
         heed = f(noise_rate) * free * (f(1) - resting)
-        noise[i] += heed * (min(distance, threshold, f(MAX_NOISE)) - noise[i])
+        noise[i] += heed * (min(min(excess, f(1)) * threshold, f(MAX_NOISE)) - noise[i])
         seen_s[i] = min(still, f(SETTLE_S)) if settled else seen
         still_s[i] = f(0) if settled else still

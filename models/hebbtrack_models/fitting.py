@@ -10,6 +10,7 @@ from hebbtrack_models.templates import (
     FILL,
     ROWS,
     claim,
+    colour_at,
     colour_sharpness,
     likeness,
     precedence,
@@ -39,7 +40,6 @@ def _survey(
     """Sample the area to search, one value a cell: colour, foreground, rivals' claims, and where absence is excused."""
     grid = np.zeros((6, ROWS + 2 * reach_y, COLUMNS + 2 * reach_x), np.float32)
     cell_x, cell_y = WIDENING * window.width / COLUMNS, window.height / ROWS
-    colour = np.empty(3, np.float32)
     for row in range(grid.shape[1]):
         y = window.y + (row + 0.5 - grid.shape[1] / 2) * cell_y
         for column in range(grid.shape[2]):
@@ -47,14 +47,14 @@ def _survey(
             if not (0 <= x < foreground.shape[1] and 0 <= y < foreground.shape[0]):
                 grid[_EXCUSED, row, column] = 1
                 continue
-            for plane in range(3):
-                grid[plane, row, column] = colour[plane] = planes[plane, int(y), int(x)]
+            colour = colour_at(planes, int(x), int(y))
+            grid[0, row, column], grid[1, row, column], grid[2, row, column] = colour
             shown = foreground[int(y), int(x)] / 255
             grid[_SHOWN, row, column] = shown
             grid[_EXCUSED, row, column] = max(shown, hides(shelter, x, y))
             if shown > 0:
                 for rival in rivals:
-                    theirs = precedence(window, rival) * claim(templates[rival.slot], rival, x, y, colour, sharpness)
+                    theirs = precedence(window, rival) * claim(templates, rival, x, y, colour, sharpness)
                     grid[_CLAIMED, row, column] = max(grid[_CLAIMED, row, column], theirs)
     return grid
 
@@ -72,6 +72,7 @@ def match(grid: Singles, template: Singles, sharpness: float) -> Singles:
     count = (shifts_y - 1) * width + shifts_x
     scores = np.zeros(shifts_y * width, np.float32)
     flat = grid.reshape(6, -1)
+    y, u, v, shown, claimed, excused = flat[0], flat[1], flat[2], flat[_SHOWN], flat[_CLAIMED], flat[_EXCUSED]
     total = f(1e-6)
     for row in range(ROWS):
         for column in range(COLUMNS):
@@ -80,13 +81,13 @@ def match(grid: Singles, template: Singles, sharpness: float) -> Singles:
                 continue
             total += fill
             ty, tu, tv = template[0, row, column], template[1, row, column], template[2, row, column]
-            start = row * width + column
-            y, u, v = flat[0, start:], flat[1, start:], flat[2, start:]
-            shown, claimed, excused = flat[_SHOWN, start:], flat[_CLAIMED, start:], flat[_EXCUSED, start:]
-            for i in range(count):
-                alike = likeness(y[i] - ty, u[i] - tu, v[i] - tv, sharpness)
-                gain = shown[i] * max(f(ANY_COLOUR) + f(1 - ANY_COLOUR) * alike - claimed[i], f(0))
-                scores[i] += fill * (gain + f(EMPTY_PENALTY) * max(excused[i], alike))
+            # Unsigned, so that no index is tested for wrapping round.
+            start = np.uint64(row * width + column)
+            for i in range(np.uint64(count)):
+                cell = start + np.uint64(i)
+                alike = likeness(y[cell] - ty, u[cell] - tu, v[cell] - tv, sharpness)
+                gain = shown[cell] * max(f(ANY_COLOUR) + f(1 - ANY_COLOUR) * alike - claimed[cell], f(0))
+                scores[i] += fill * (gain + f(EMPTY_PENALTY) * max(excused[cell], alike))
     scores /= total
     return scores.reshape(shifts_y, width)[:, :shifts_x]
 

@@ -3,9 +3,25 @@
 import numpy as np
 from ortools.graph.python.min_cost_flow import SimpleMinCostFlow
 
-from hebbtrack_models.arrays import Doubles, Integers
+from hebbtrack_models.arrays import Doubles, Integers, kernel
 
 COST_UNITS = 10_000  # the solver takes integers
+
+
+@kernel
+def _first_choices(costs: Doubles, miss_costs: Doubles, birth_costs: Doubles) -> tuple[Integers, Integers, bool]:
+    """Each row's cheapest arc, and whether two want one column. If none do, that is the optimum."""
+    choices, taken, contested = np.full(len(costs), -1), np.zeros(len(birth_costs), np.bool_), False
+    for row in range(len(costs)):
+        least = miss_costs[row]
+        for column in range(len(birth_costs)):
+            if costs[row, column] - birth_costs[column] < least:
+                least, choices[row] = costs[row, column] - birth_costs[column], column
+        if choices[row] >= 0:
+            contested |= bool(taken[choices[row]])
+            taken[choices[row]] = True
+    rows = np.nonzero(choices >= 0)[0]
+    return rows, choices[rows], contested
 
 
 def assign(costs: Doubles, miss_costs: Doubles, birth_costs: Doubles) -> tuple[Integers, Integers]:
@@ -16,12 +32,13 @@ def assign(costs: Doubles, miss_costs: Doubles, birth_costs: Doubles) -> tuple[I
     Each row supplies one unit, which flows through a column, or through its miss arc straight to the sink. A column
     that gets none is a birth; charging every column for that up front, and refunding it on a match, saves those arcs.
     """
+    rows, columns, contested = _first_choices(costs, miss_costs, birth_costs)
+    if not contested:
+        return rows, columns
+
     refunded = costs - birth_costs
     rows, columns = np.nonzero(refunded < miss_costs[:, None])
     row_count, column_count = costs.shape
-    if len(set(rows.tolist())) == len(rows) == len(set(columns.tolist())):
-        return rows, columns  # no two worthwhile pairs compete
-
     sink = row_count + column_count
     flow = SimpleMinCostFlow()
     arcs = flow.add_arcs_with_capacity_and_unit_cost(

@@ -7,7 +7,7 @@ import numpy as np
 
 from hebbtrack_models import sizing
 from hebbtrack_models.arrays import Integers, Record, Records, Singles, kernel
-from hebbtrack_models.windows import NOBODY, PERSON_ASPECT, WINDOW
+from hebbtrack_models.windows import NOBODY, PERSON_ASPECT, WINDOW, extended
 
 TARGET = np.dtype(
     [
@@ -46,9 +46,7 @@ HIDING_NOISE = 0.08  # heights, from a second of being hidden there
 @kernel
 def append(targets: Records, windows: Records, slots: Integers) -> Records:
     """`targets`, and a tentative one at each window."""
-    result = np.zeros(len(targets) + len(windows), TARGET)
-    for i, target in enumerate(targets):
-        result[i] = target
+    result = extended(targets, len(windows))
     for i, window in enumerate(windows):
         target = result[len(targets) + i]
         target.x, target.y, target.width, target.height = window.x, window.y, window.width, window.height

@@ -13,7 +13,7 @@ from hebbtrack_models.perspective import LEAST_HEIGHT_PX, height_at
 from hebbtrack_models.windows import NOBODY, PERSON_ASPECT, shared_area, span
 
 LEAST_AREA_PX = 20
-MAX_BLOBS = 64  # the largest in a frame
+MAX_BLOBS = MAX_WINDOWS = 64  # in a frame, largest first
 WEATHER_BLOBS, WEATHER_MARGIN = 100, 10  # so many specks are snow or rain, and a target must dwarf the usual one
 MAX_PER_BLOB = 4  # vehicles that are joined by their shadows
 BESIDE = 1.25  # boxes touch if they do at this scale

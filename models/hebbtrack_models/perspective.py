@@ -16,7 +16,7 @@ ROLL_STIFFNESS, TILT_STIFFNESS = 30.0, 0.02
 
 # The girth that parts people from vehicles leans towards whichever this camera sees more of.
 BOXY_AMONG_VEHICLES, BOXY_AMONG_PEOPLE = 0.24, 0.48
-KIND_MEMORY = 300  # sightings
+KIND_MEMORY = 200  # sightings
 
 
 @kernel
@@ -34,14 +34,14 @@ class Perspective:
         self.heights: Singles = np.zeros((rows, columns), np.float32)
         self.cells: Doubles = np.zeros((GRID_ROWS * GRID_COLUMNS, 4))
         """Sightings, and their mean x, y and height."""
-        self.kinds: Doubles = np.full(2, 5.0)
+        self.kinds = (3.0, 3.0)
         """Recent sightings of people, and of other things."""
 
         self._news = np.inf
 
     @property
     def boxy_girth(self) -> float:
-        people, others = self.kinds.tolist()
+        people, others = self.kinds
         return float(BOXY_AMONG_VEHICLES + (BOXY_AMONG_PEOPLE - BOXY_AMONG_VEHICLES) * people / (people + others))
 
     @property
@@ -54,8 +54,8 @@ class Perspective:
         if not (0 < top < bottom < rows and 0 < left < right < columns):
             return
         boxy = girth > (BOXY_AMONG_VEHICLES + BOXY_AMONG_PEOPLE) / 2
-        self.kinds *= 1 - 1 / KIND_MEMORY
-        self.kinds[int(boxy)] += 1
+        people, others = (count * (1 - 1 / KIND_MEMORY) for count in self.kinds)
+        self.kinds = (people + (not boxy), others + boxy)
         x, y, height = (left + right) / 2, (top + bottom) / 2, bottom - top
         if figure and not boxy:
             cell = self.cells[int(y / rows * GRID_ROWS) * GRID_COLUMNS + int(x / columns * GRID_COLUMNS)]

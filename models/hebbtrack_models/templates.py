@@ -37,17 +37,23 @@ def likeness(dy: float, du: float, dv: float, sharpness: float) -> Real:
 
 
 @kernel
-def claim(template: Singles, window: Record, x: float, y: float, colour: Singles, sharpness: float) -> float:
+def colour_at(planes: Bytes, x: int, y: int) -> tuple[Real, Real, Real]:
+    return np.float32(planes[0, y, x]), np.float32(planes[1, y, x]), np.float32(planes[2, y, x])
+
+
+@kernel
+def claim(
+    templates: Singles, window: Record, x: float, y: float, colour: tuple[Real, Real, Real], sharpness: float
+) -> float:
     """How well `window` explains a foreground pixel of `colour` at (x, y)."""
     column = ((x - window.x) / (WIDENING * window.width) + 0.5) * COLUMNS
     row = ((y - window.y) / window.height + 0.5) * ROWS
     if not (0 <= column < COLUMNS and 0 <= row < ROWS):
         return 0.0
-    r, c = int(row), int(column)
-    alike = likeness(
-        colour[0] - template[0, r, c], colour[1] - template[1, r, c], colour[2] - template[2, r, c], sharpness
-    )
-    return float(min(1.5 * template[FILL, r, c], 1.0) * (ANY_COLOUR + (1 - ANY_COLOUR) * alike))
+    n, r, c = window.slot, int(row), int(column)
+    dy, du, dv = colour[0] - templates[n, 0, r, c], colour[1] - templates[n, 1, r, c], colour[2] - templates[n, 2, r, c]
+    worth = ANY_COLOUR + (1 - ANY_COLOUR) * likeness(dy, du, dv, sharpness)
+    return float(min(1.5 * templates[n, FILL, r, c], 1.0) * worth)
 
 
 @kernel
@@ -62,7 +68,6 @@ def share_out(planes: Bytes, foreground: Bytes, templates: Singles, windows: Rec
     """Give each foreground pixel under the windows to the one that explains it best: its index plus 1, else 0."""
     sharpness = colour_sharpness(brightness)
     owners: Bytes = np.zeros(foreground.shape, np.uint8)
-    colour = np.empty(3, np.float32)
     for i, window in enumerate(windows):
         left, right = span(window.x, WIDENING * window.width, owners.shape[1])
         top, bottom = span(window.y, 1.06 * window.height, owners.shape[0])
@@ -71,16 +76,13 @@ def share_out(planes: Bytes, foreground: Bytes, templates: Singles, windows: Rec
                 if foreground[y, x] == 0:
                     continue
                 flank = window.upright and abs(x + 0.5 - window.x) > TRUNK * window.width + 1
-                mine = 1.0
-                if flank or owners[y, x]:
-                    for plane in range(3):
-                        colour[plane] = planes[plane, y, x]
-                    mine = claim(templates[window.slot], window, x + 0.5, y + 0.5, colour, sharpness)
+                colour = colour_at(planes, x, y)
+                mine = claim(templates, window, x + 0.5, y + 0.5, colour, sharpness) if flank or owners[y, x] else 1.0
                 if flank and mine < LEAST_FLANK_CLAIM:
                     continue
                 if owners[y, x]:
                     other = windows[owners[y, x] - 1]
-                    theirs = claim(templates[other.slot], other, x + 0.5, y + 0.5, colour, sharpness)
+                    theirs = claim(templates, other, x + 0.5, y + 0.5, colour, sharpness)
                     if mine * precedence(other, window) <= theirs * precedence(window, other):
                         continue
                 owners[y, x] = i + 1

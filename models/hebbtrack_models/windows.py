@@ -46,6 +46,15 @@ WINDOW = np.dtype(
 
 
 @kernel
+def extended(records: Records, room: int) -> Records:
+    """A copy with `room` blank rows after it. NumPy copies records field by field, ten times slower."""
+    result = np.zeros(len(records) + room, records.dtype)
+    for i, record in enumerate(records):
+        result[i] = record
+    return result
+
+
+@kernel
 def span(centre: float, length: float, limit: int) -> tuple[int, int]:
     """The pixels, from the first to one past the last, that a box covers along one axis of the frame."""
     first = min(max(round(centre - length / 2), 0), limit)

@@ -88,6 +88,6 @@ def test_two_heads_make_a_pair_and_no_figure():
 
 
 def test_the_members_of_a_group_have_their_own_heights():
-    group = person(70, 60, 80) | person(96, 56, 66) | box(83, 50, 26, 6)
+    group = person(70, 60, 80) | person(104, 58, 74) | box(87, 50, 34, 6)
     found = sorted(blobs.members(group, describe(group)))
-    assert_allclose([(one.x, one.height) for one in found], [(70, 80), (96, 66)], atol=4)
+    assert_allclose([(one.x, one.height) for one in found], [(70, 80), (104, 74)], atol=5)

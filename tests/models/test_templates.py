@@ -46,8 +46,10 @@ def prior(x, y, slot):
 def test_a_claim_is_the_cells_fill_times_the_likeness_of_its_colour():
     template, colour = random_cells(np.random.default_rng(0), 4, ROWS, COLUMNS), np.array([120, 125, 130], np.float32)
     template[FILL, 5, 7], template[FILL, 6, 7] = 1, 0
-    at = window(COLUMNS / 2, ROWS / 2, COLUMNS / WIDENING, ROWS)[0]  # a pixel for each cell
-    claims = [t.claim(template, at, x, y, colour, SHARPNESS) for x, y in ((7.5, 5.5), (7.5, 6.5), (-0.5, 5.5))]
+    at = window(COLUMNS / 2, ROWS / 2, COLUMNS / WIDENING, ROWS, slot=0)[0]  # a pixel for each cell
+    claims = [
+        t.claim(template[None], at, x, y, tuple(colour), SHARPNESS) for x, y in ((7.5, 5.5), (7.5, 6.5), (-0.5, 5.5))
+    ]
     assert_allclose(claims, [ANY_COLOUR + (1 - ANY_COLOUR) * alike(colour, template[:3, 5, 7]), 0, 0], atol=1e-5)
     assert t.colour_sharpness(BRIGHTNESS) == pytest.approx(SHARPNESS)
 

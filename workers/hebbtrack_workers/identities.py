@@ -14,10 +14,10 @@ from hebbtrack_models.arrays import Doubles, Flags
 from hebbtrack_workers.classifier import Classifier
 from hebbtrack_workers.messages import Lesson, Match, Moment, Opinions, Visit
 
-LOOK_S = 0.3  # patches that are closer in time say the same
-LEAST_LOOKS = 5
-MAX_LOOKS = 60  # more would add nothing but work
-LEAST_EVIDENCE = 0.6  # a wrong match is worse than none
+LOOK_S = 0.4  # patches that are closer in time say the same
+LEAST_LOOKS = 4
+MAX_LOOKS = 75  # more would add nothing but work
+LEAST_EVIDENCE = 1.2  # a wrong match is worse than none
 LEAST_LEAD = 0.3  # over the next likeliest identity
 LOYALTY = 0.4  # so that a close call is not announced back and forth
 MAX_REMEMBERED = 300  # visits; 25 kB each
@@ -31,8 +31,11 @@ class _Candidate:
     own_identity: str
     looks: int = 0
     look_due_s: float = -math.inf
-    evidence: dict[int, list[float]] = field(default_factory=dict)
-    """By remembered label, what each look said."""
+    evidence: dict[int, tuple[float, int]] = field(default_factory=dict)
+    """By remembered label, the sum of its looks' likelihood ratios, and their number.
+
+    The mean of ratios, unlike that of their logarithms, lets the sides of a person that were seen before speak loudest.
+    """
 
 
 class Identities:
@@ -94,12 +97,12 @@ class Identities:
             return False
         labels = [visit.label for visit in self._remembered]
         evidence = self._classifier.recall(opinions.codes[[window for _, window in due]], labels)
-        for (candidate, _), row in zip(due, evidence.tolist(), strict=True):
+        for (candidate, _), row in zip(due, np.exp(evidence).tolist(), strict=True):
             candidate.looks += 1
             candidate.look_due_s = (moment.offset_s // LOOK_S + 1) * LOOK_S  # all at once, for one flow
-            candidate.evidence = {
-                label: [*candidate.evidence.get(label, ()), value] for label, value in zip(labels, row, strict=True)
-            }
+            before = [candidate.evidence.get(label, (0.0, 0)) for label in labels]
+            sums = [(total + value, looks + 1) for (total, looks), value in zip(before, row, strict=True)]
+            candidate.evidence = dict(zip(labels, sums, strict=True))
         return True
 
     def _is_deciding(self, visit: Visit, names: list[str]) -> bool:
@@ -112,8 +115,8 @@ class Identities:
         candidate = self._candidates[visit.label]
         best = dict.fromkeys(names, -math.inf)
         for past in self._remembered:
-            looks = candidate.evidence.get(past.label, ())
-            best[past.identity] = max(best[past.identity], sum(looks) / max(len(looks), LEAST_LOOKS))
+            total, looks = candidate.evidence.get(past.label, (0.0, 0))
+            best[past.identity] = max(best[past.identity], math.log(total / max(looks, LEAST_LOOKS) + 1e-9))
         for past in self._remembered:
             if past.end_s >= visit.start_s:
                 best[past.identity] = -math.inf
@@ -123,7 +126,7 @@ class Identities:
 def _choose(evidence: Doubles, current: Flags) -> tuple[list[int], list[int]]:
     """Pairs of rows and columns of `evidence` (tracks x identities)."""
     favoured = evidence + LOYALTY * current
-    ranked = np.sort(np.pad(favoured, ((0, 0), (1, 0)), constant_values=-np.inf), axis=1)
+    ranked = np.sort(np.column_stack([favoured, np.full(len(favoured), -np.inf)]), axis=1)
     least = np.maximum(LEAST_EVIDENCE, ranked[:, -2] + LEAST_LEAD)
     least[current.any(axis=1)] = LEAST_EVIDENCE
     rows, columns = flow.assign(-favoured, -least, np.zeros(evidence.shape[1]))

@@ -5,7 +5,7 @@ import numpy as np
 
 from hebbtrack_models import blobs, fitting, labelling, liveness, newcomers, outlines, patches, templates
 from hebbtrack_models.arrays import Bytes, Records, Singles
-from hebbtrack_models.windows import WINDOW, cover, detect_occlusion
+from hebbtrack_models.windows import cover, detect_occlusion, extended
 from hebbtrack_workers.messages import Lesson, Moment, Predictions, Sightings
 from hebbtrack_workers.scene import Scene
 from hebbtrack_workers.setup import Setup
@@ -14,7 +14,7 @@ MAX_TARGETS = 250  # a pixel's owner is one byte
 LEAST_SUPPORT, RETURN_SUPPORT = 0.2, 0.3  # a hidden track searches widely, and so finds more that is not its own
 HOLD_MARGIN = 1.15
 PERSON_IN_WINDOW = 1.75 / 1.85  # the calibrated window has room above the head
-SAMPLE_S = 0.1
+SAMPLE_S = 0.2
 REFIT_S = 0.5
 OUTLINE = ("left", "top", "right", "bottom", "girth", "figure")
 
@@ -39,7 +39,7 @@ class Ingest:
         return self.scene.perspective.heights if self._calibrated is None else self._calibrated
 
     def observe(self, planes: Bytes, moment: Moment, predictions: Predictions) -> Sightings:
-        scene, priors = self.scene, predictions.priors[predictions.confirmed]
+        scene, priors = self.scene, predictions.priors.compress(predictions.confirmed)
         planes, foreground = scene.subtract(planes, cover(self._masked, priors, HOLD_MARGIN), moment.elapsed_s)
         foreground &= self._watched
         if scene.just_relearned:
@@ -48,7 +48,7 @@ class Ingest:
         priors = priors if self._fit else priors[:0]
         fitted = fitting.fit(planes, foreground, scene.shelter, self._templates, priors, brightness)
         shown = fitted["support"] >= np.where(priors["support"] > 0, LEAST_SUPPORT, RETURN_SUPPORT)
-        windows = fitted[shown]
+        windows = fitted.compress(shown)
         owners = templates.share_out(planes, foreground, self._templates, windows, brightness)
         if not scene.unsettled:
             labels = labelling.label(foreground, self._nobody)
@@ -59,16 +59,18 @@ class Ingest:
         liveness.assess(planes, scene.background.colour, foreground, owners, windows, brightness)
         self._seen = planes, foreground, owners, scene.shelter
         return Sightings(
-            windows, *patches.cut(planes, foreground, owners, windows), fitted[~shown], self.heights, boxy_girth
+            windows,
+            *patches.cut(planes, foreground, owners, windows),
+            fitted.compress(~shown),
+            self.heights,
+            boxy_girth,
         )
 
     def _with_newcomers(self, foreground: Bytes, owners: Bytes, known: Records, room: int) -> Records:
-        windows = np.zeros(len(known) + room, WINDOW)
-        windows[: len(known)] = known
         labels, boxy_girth = labelling.label(foreground, owners), self.scene.perspective.boxy_girth
-        return windows[
-            : newcomers.explain(foreground, owners, labels, self.heights, boxy_girth, self._fit, windows, len(known))
-        ]
+        windows = extended(known, min(room, newcomers.MAX_WINDOWS))
+        count = newcomers.explain(foreground, owners, labels, self.heights, boxy_girth, self._fit, windows, len(known))
+        return windows[:count]
 
     def learn(self, moment: Moment, sightings: Sightings, lesson: Lesson) -> None:
         windows, perspective = sightings.windows, self.scene.perspective
@@ -78,7 +80,8 @@ class Ingest:
         self._refit_in_s -= moment.elapsed_s
         self._sample_in_s -= moment.elapsed_s
         if self._sample_in_s <= 0:
-            self.scene.shadows.observe(windows, SAMPLE_S - self._sample_in_s)
+            if perspective.mostly_vehicles:
+                self.scene.shadows.observe(windows, SAMPLE_S - self._sample_in_s)
             self._sample_in_s = SAMPLE_S
             for window in windows.take(lesson.walking):
                 if window["alone"] and window["girth"]:

@@ -134,7 +134,7 @@ PATH_POINT = np.dtype(
 class PathPiece:
     """The newest part of a track's path. It replaces every point of that track from `start` on.
 
-    A running track sends one about every second. Pieces reach back in time: to fill in the steps taken before
+    A running track sends one every second or two. Pieces reach back in time: to fill in the steps taken before
     `track.started`, to correct boxes that were predicted, or, with no points, to cut off a tail that was never seen.
     """
 

@@ -136,7 +136,7 @@ class Scene:
             if saved["noise"].shape != shape:
                 return None
             scene = cls(Background(saved["colour"], saved["noise"]), Perspective(*shape))
-            scene.perspective.cells[:], scene.perspective.kinds[:] = saved["cells"], saved["kinds"]
+            scene.perspective.cells[:], scene.perspective.kinds = saved["cells"], tuple(saved["kinds"].tolist())
             scene.shelter[:] = saved["shelter"]
         scene.perspective.refit()
         return scene

@@ -27,7 +27,7 @@ from hebbtrack_workers.results import (
     World,
 )
 
-PIECE_S = 1.0
+PIECE_S = 1.5
 GUESS_S = 1.5  # after this long unseen, a predicted box is more often wrong than right, and frames leave it out
 SPEED_STEP_S = 0.1
 
