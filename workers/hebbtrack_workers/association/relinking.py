@@ -17,7 +17,7 @@ from hebbtrack_workers.association.trail import REVISABLE_S, Step, Trail
 READY_S = 0.2  # of clear viewing, before a body takes part
 
 # Costs are negative log-likelihoods, like the classifier's evidence that is set against them.
-CHANGE_COST = 1.0  # the frame-by-frame answer is usually right
+CHANGE_COST = 1.0  # to overrule the frame-by-frame answer, which is usually right
 PARTING_COST = 2.2  # for a past to lose its body, and again for a body to turn out a stranger
 NEW_COST, ENTRY_COST = 2.0, 0.6  # for a new track to be new while another is missing: inside the frame, and at its edge
 MAX_JOINT_COST = 6.0
@@ -66,7 +66,8 @@ def find_links(roster: Roster, now_s: float) -> list[Link]:
     for i, past in enumerate(pasts):
         for j, body in enumerate(bodies):
             fresh = lives[body].fresh
-            cost = (0.0 if fresh or past == body else CHANGE_COST) - evidence[body][past]
+            overrules = past != body and (past in bodies or not fresh)
+            cost = CHANGE_COST * overrules - evidence[body][past]
             if past == body:
                 costs[i, j] = np.inf if fresh else cost  # a new track has learned only what it is now judged by
             elif cost < miss_costs[i] + birth_costs[j] and (joint := _joint(lives[past], lives[body], now_s)):
