@@ -21,5 +21,5 @@ def ablation_tables(data: Path | None) -> Iterator[Table]:
         if suite.warm:
             continue  # those sequences are seconds long, with too few meetings to tell the variants apart
         results = {name: combine(list(suite.measure(setup).values())) for name, setup in VARIANTS.items()}
-        rows = [(name, *live_and_final(result)) for name, result in results.items()]
-        yield Table(f"Ablation: {suite.title}", ("Tracker", *LIVE_AND_FINAL), rows)
+        rows = [(name, *live_and_final(result), result.by_identity.idf1) for name, result in results.items()]
+        yield Table(f"Ablation: {suite.title}", ("Tracker", *LIVE_AND_FINAL, "Identity IDF1"), rows)

@@ -12,7 +12,9 @@ from hebbtrack_workers.picture import Picture
 from hebbtrack_workers.simulation.effects import SensorNoise
 
 NIGHT_GAIN, NIGHT_SIGMA = 0.4, 5.0
-_BLACK, _NO_COLOUR = 16, 128
+_BLACK, _NO_COLOUR, _PILLAR_LUMA = 16, 128, 110
+PILLAR_WIDTH = 1 / 12  # of the frame: about two people
+PILLAR_PLACES = (0.25, 0.4, 0.6, 0.75)
 PICTURES_HELD = 200  # while playing backwards; a whole video would take gigabytes
 
 
@@ -26,6 +28,10 @@ def altered_copies(footage: Footage) -> list[Footage]:
         backwards(footage),
         at_night(footage),
     ]
+
+
+def with_pillars(footage: Footage) -> list[Footage]:
+    return [behind_a_pillar(footage, left) for left in PILLAR_PLACES]
 
 
 def resize(picture: Picture, scale: float) -> Picture:
@@ -96,6 +102,18 @@ def at_night(footage: Footage) -> Footage:
         return replace(picture, y=noise(dim, picture.offset_s, np.random.default_rng(picture.number)), u=grey, v=grey)
 
     return _each(footage, "dark, grey and noisy", darken)
+
+
+def behind_a_pillar(footage: Footage, left: float) -> Footage:
+    """A grey bar from top to bottom, from `left` of the frame's width on. The true boxes go on behind it."""
+
+    def paint(picture: Picture) -> Picture:
+        y, u, v = (plane.copy() for plane in (picture.y, picture.u, picture.v))
+        for plane, level in ((y, _PILLAR_LUMA), (u, _NO_COLOUR), (v, _NO_COLOUR)):
+            plane[:, round(left * plane.shape[1]) : round((left + PILLAR_WIDTH) * plane.shape[1])] = level
+        return replace(picture, y=y, u=u, v=v)
+
+    return _each(footage, f"pillar at {left:.0%}", paint)
 
 
 def _each(footage: Footage, name: str, alter: Callable[[Picture], Picture]) -> Footage:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.alterations import altered_copies
+from benchmarks.alterations import altered_copies, with_pillars
 from benchmarks.footage import PETS, Footage, filmed, simulated
 from benchmarks.metrics import overall
 from benchmarks.outcome import DEFAULTS, Accuracy, measure
@@ -33,6 +33,7 @@ def suites(data: Path | None) -> dict[str, Suite]:
     return {
         "pets": Suite(PETS, lambda: [filmed(data / PETS)]),
         "altered": Suite(f"Altered copies of {PETS}", lambda: altered_copies(filmed(data / PETS))),
+        "pillars": Suite(f"{PETS} with a pillar painted in", lambda: with_pillars(filmed(data / PETS))),
         "others": Suite("Other sequences, warm", lambda: [filmed(data / name) for name in OTHER_SEQUENCES], warm=True),
         "crowds": crowds,
     }

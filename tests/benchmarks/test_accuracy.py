@@ -31,7 +31,7 @@ def test_simulated_crowds():
     assert shortfalls("crowds", None) == []
 
 
-@pytest.mark.parametrize("name", ["pets", "altered", "others"])
+@pytest.mark.parametrize("name", ["pets", "altered", "pillars", "others"])
 def test_real_footage(real_data, name):
     assert shortfalls(name, real_data) == []
 
