@@ -20,7 +20,6 @@ from hebbtrack_models.windows import WIDENING, shared_area
 MAX_REACH_CELLS = 14
 REACH_SPREADS = 3.0
 EMPTY_PENALTY = 0.35  # what it costs to expect the target where the background shows
-WHOLE_LIKENESS = 0.8  # how well a target in full view matches its own template
 EVIDENCE = 25.0  # the log-likelihood of a whole target, against which the motion prior is weighed
 
 _SHOWN, _CLAIMED, _EXCUSED = 3, 4, 5
@@ -138,7 +137,7 @@ def _fit_one(
 
 @kernel
 def _appraise(cells: Singles, template: Singles, window: Record, sharpness: float) -> None:
-    expected, own, covered, sheltered = 1e-6, 0.0, 0.0, 0.0
+    expected, own, covered = 1e-6, 0.0, 0.0
     for r in range(ROWS):
         for c in range(COLUMNS):
             fill, shown, claimed = template[FILL, r, c], cells[_SHOWN, r, c], cells[_CLAIMED, r, c]
@@ -150,11 +149,10 @@ def _appraise(cells: Singles, template: Singles, window: Record, sharpness: floa
             )
             expected += fill * fill
             own += fill * shown * max(ANY_COLOUR + (1 - ANY_COLOUR) * alike - claimed, 0.0)
-            covered += fill * shown * min(2 * claimed, 1.0)
-            in_frame = cells[0, r, c] > 0
-            sheltered += fill * in_frame * (cells[_EXCUSED, r, c] - shown) ** 2
-    window.support, window.covered = min(own / (WHOLE_LIKENESS * expected), 1.0), min(covered / expected, 1.0)
-    window.sheltered = sheltered / expected
+            covered += fill * (
+                shown * min(2 * claimed, 1.0) + (cells[_EXCUSED, r, c] - shown) ** 2 * (cells[0, r, c] > 0)
+            )
+    window.support, window.covered = min(own / (0.8 * expected), 1.0), min(covered / expected, 1.0)
 
 
 @kernel

@@ -40,7 +40,6 @@ SIGHT_NOISE = 0.03  # heights, for a target in full view
 NEWCOMER_NOISE = 0.06
 COAST_S = 2.0  # a hidden target is not assumed to keep its course for much longer than this
 HIDING_COVER = 0.4  # the share of a target that a place must hide, to be worth considering
-LINGERING = 0.2  # heights a second
 HIDING_NOISE = 0.08  # heights, from a second of being hidden there
 
 
@@ -139,26 +138,19 @@ def correct(
             x, y = sizing.size_other(target, window, elapsed_s)
         noise = _noise(target) / window.support
         _move(target, _filter(target, 0, x - target.x, noise), _filter(target, 1, y - target.y, noise), heights)
-        target.support, target.covered, target.unseen_s = window.support, window.covered + window.sheltered, 0.0
+        target.support, target.covered, target.unseen_s = window.support, window.covered, 0.0
 
 
 @kernel
 def hide(targets: Records, places: Records, matched: Integers, elapsed_s: float, heights: Singles) -> None:
-    """Draw each target that got no window towards the best place to be hidden in.
-
-    The scenery draws only one that is slow. Only a shelter's rim is ever learned, and a walker would stall there.
-    """
+    """Draw each target that got no window towards its best hiding place, if other targets or the scenery cover that."""
     for i, target in enumerate(targets):
         if matched[i] >= 0:
             continue
         target.covered = 0.0
         for place in places:
-            if place.slot != target.slot:
-                continue
-            target.covered = place.covered + place.sheltered
-            if target.covered > HIDING_COVER:
-                pace = np.hypot(target.velocity[0], target.velocity[1]) / (LINGERING * target.height)
+            if place.slot == target.slot and place.covered > HIDING_COVER:
                 noise = HIDING_NOISE * target.height / np.sqrt(elapsed_s)
-                noise *= 1 + pace**2 * place.sheltered / target.covered
                 dx, dy = _filter(target, 0, place.x - target.x, noise), _filter(target, 1, place.y - target.y, noise)
                 _move(target, dx, dy, heights)
+                target.covered = place.covered

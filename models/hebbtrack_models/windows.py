@@ -22,8 +22,7 @@ WINDOW = np.dtype(
         ("slot", "i8"),  # of the track that proposed it, or NOBODY for a newcomer
         ("upright", "?"),  # shaped like a person, so the perspective tells its size
         ("support", "f8"),  # the share of a whole target that it, and only it, explains
-        ("covered", "f8"),  # the share that lies behind other targets
-        ("sheltered", "f8"),  # and behind the scenery
+        ("covered", "f8"),  # the share that lies behind other targets or the scenery
         ("overlap", "f8"),  # the largest share of its area that another window has too
         ("alone", "?"),  # no other track's window lies in its blob
         ("whole", "?"),  # and the blob is one body, all its own
