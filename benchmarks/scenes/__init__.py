@@ -39,5 +39,8 @@ SCENES: Mapping[str, Builder] = {
     "child": views.child,
     "road": views.road,
     "car-among-people": views.car_among_people,
+    # The tracker is known to do badly on these two. They are here to measure progress by.
+    "half-behind": partial(encounters.side_by_side, step_m=0.33),
+    "road-camouflage": partial(views.road, third=(96, 100, 106)),
     **CROWDS,
 }

@@ -45,9 +45,9 @@ def meet_and_turn_back_in_dark(seed: int) -> Scene:
     return stage(in_dark_clothes(_meeting(seed), seed), 10.5, seed, _CAMERA)
 
 
-def side_by_side(seed: int) -> Scene:
-    """Shoulder to shoulder on a slant through the frame: they touch in the picture all the way."""
-    walks = [route(0.5, Place(-7.6 + step, 17 + step), Place(5.4 + step, 11 + step)) for step in (0, 0.33)]
+def side_by_side(seed: int, step_m: float = 0.5) -> Scene:
+    """On a slant through the frame, one `step_m` beside and behind the other: their limbs touch in the picture."""
+    walks = [route(0.5, Place(-7.6 + step, 17 + step), Place(5.4 + step, 11 + step)) for step in (0, step_m)]
     return stage(people(seed, *walks), 10, seed, _CAMERA)
 
 

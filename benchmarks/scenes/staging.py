@@ -18,14 +18,15 @@ WALKING_M_S = 1.4
 LEFT, RIGHT = -1, 1
 
 # Real streets are duller than the demonstration's plaza, and the beige is close to its paving.
+# It comes late in the list, so that crowds have camouflage and the scenes about something else do not.
 _EVERYDAY_TOPS = (
     (150, 44, 48),
     (62, 92, 134),
-    (176, 160, 132),
+    (124, 84, 56),
     (40, 42, 48),
     (92, 104, 70),
     (228, 228, 224),
-    (124, 84, 56),
+    (176, 160, 132),
     (122, 126, 134),
     (196, 150, 60),
     (38, 50, 84),

@@ -57,12 +57,12 @@ def child(seed: int) -> Scene:
     return stage([*adults, Walker(3, everyday_look(3, seed), across(0.9, LEFT, 10.8), CHILD_HEIGHT_M)], 10, seed)
 
 
-def road(seed: int) -> Scene:
-    """Five cars in two lanes at 30 to 40 km/h. One is as grey as the asphalt."""
+def road(seed: int, third: Colour = (52, 120, 84)) -> Scene:
+    """Five cars in two lanes at 30 to 40 km/h."""
     cars = (
         _car(1, (150, 36, 40), 1.0, LEFT, 13.2, 9),
-        _car(2, (222, 222, 220), 2.2, RIGHT, 16.8, 11),
-        _car(3, (96, 100, 106), 4.0, LEFT, 13.2, 10),
+        _car(2, (222, 222, 220), 1.6, RIGHT, 16.8, 11),
+        _car(3, third, 4.0, LEFT, 13.2, 10),
         _car(4, (30, 32, 36), 5.8, RIGHT, 16.8, 8.5),
         _car(5, (44, 66, 120), 6.2, LEFT, 13.2, 9.5),
     )

@@ -15,7 +15,7 @@ from hebbtrack_workers.simulation.scene import Scene
 # Looser than a benchmark's, as a true box narrows and widens with every stride. Sizes have a check of their own.
 ON_TARGET_IOU = 0.3
 LEAST_COVER = 0.8
-HEIGHT_TOLERANCE = 0.15
+HEIGHT_TOLERANCE = 0.2  # skin and pale legs hardly show against the paving
 MAX_STRETCH = 1.3
 
 

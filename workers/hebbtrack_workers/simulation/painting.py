@@ -102,7 +102,7 @@ def _paint_capsules(
                 if cover <= 0:
                     continue
                 reach = max(radius, distance)
-                bulge = math.sqrt(reach * reach - distance * distance)
+                bulge = math.sqrt(max(radius * radius - distance * distance, 0.0))
                 light = AMBIENT + DIRECT * max(x * LIGHT[0] + y * LIGHT[1] + bulge * LIGHT[2], 0.0) / reach
                 for channel in range(3):
                     lit = min(colours[index, channel] * light, 255.0)
