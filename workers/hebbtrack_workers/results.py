@@ -18,7 +18,7 @@ class Box(NamedTuple):
 
 
 class Velocity(NamedTuple):
-    """Of the box's centre, in frame widths and frame heights a second."""
+    """Of the foot point, in frame widths and frame heights a second."""
 
     x: float
     y: float

@@ -101,3 +101,10 @@ def test_the_end_of_a_track_that_was_long_hidden_does_not_rewrite_what_is_settle
     reader = Reader(steps)
     reader.trail.trim_end()
     assert reader.read().start >= steps[-1].time - REVISABLE_S - 1e-6
+
+
+def test_growth_is_the_recent_change_of_height():
+    trail = Trail()
+    for number in range(50):
+        trail.add(Step(number / 10, number / 10, number, 100.0, 100.0, 20.0, 50.0 + 0.3 * number, 1.0, True, True))
+    assert trail.growth() == pytest.approx(3)

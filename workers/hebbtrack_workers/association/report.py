@@ -46,7 +46,8 @@ class Report:
         velocities = roster.targets["velocity"].tolist()
         for life, (across, down) in zip(roster.lives, velocities, strict=True):
             if life.confirmed and life.body.missing_s < GUESS_S:
-                tracks.append(self._track(life, Velocity(across / self._columns, down / self._rows)))
+                foot_down = down + life.trail.growth() / 2
+                tracks.append(self._track(life, Velocity(across / self._columns, foot_down / self._rows)))
             if life.confirmed and picture.offset_s >= life.piece_due_s:
                 self._send_path(picture.offset_s, life)
         news = tuple(self._events), tuple(self._paths)

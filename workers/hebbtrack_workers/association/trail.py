@@ -12,6 +12,7 @@ from hebbtrack_models.arrays import Doubles
 
 REVISABLE_S = 10.0
 REWRITTEN_S = smoothing.REACH * smoothing.SIZE_S  # a new sighting moves the smoothed points this far back
+GROWTH_S = 2.0  # long enough to average out the bobbing of a stride
 MAX_TRIM_S = 1.5  # someone who lingers half out of the frame is there all the same
 
 
@@ -71,6 +72,12 @@ class Trail:
 
     def last_seen(self) -> Step:
         return next((step for step in reversed(self.steps) if step.weight), self.steps[0])
+
+    def growth(self) -> float:
+        """How fast the box has lately been getting taller, in pixels a second."""
+        last = self.steps[-1]
+        earlier = self.steps[self.index(last.offset_s - GROWTH_S)]
+        return (last.height - earlier.height) / max(last.offset_s - earlier.offset_s, GROWTH_S / 2)
 
     def forget_before(self, offset_s: float) -> None:
         """Only for a track that has not been announced."""
