@@ -124,7 +124,8 @@ class Scene:
             kinds=self.perspective.kinds,
             shelter=self.shelter.astype(np.float16),
         )
-        return _checksum(file.getvalue()) + file.getvalue()
+        content = file.getvalue()
+        return _checksum(content) + content
 
     @classmethod
     def from_bytes(cls, data: bytes, shape: tuple[int, int]) -> Self | None:

@@ -72,19 +72,7 @@ class Report:
         self._send_path(moment.offset_s, life)
 
     def merge(self, moment: Moment, absorbed: Life, into: Life) -> None:
-        box = self._last_box(into)
-        self._events.append(
-            Event(
-                EventType.TRACK_MERGED,
-                moment.time,
-                self._camera,
-                absorbed.id,
-                absorbed.identity,
-                box,
-                state=TrackState.ENDED,
-                into=into.id,
-            )
-        )
+        self._add(moment, absorbed, EventType.TRACK_MERGED, TrackState.ENDED, box_of=into, into=into.id)
         self._send_path(moment.offset_s, into)
 
     def swap(self, moment: Moment, one: Life, other: Life, since: float) -> None:
@@ -96,8 +84,10 @@ class Report:
     def scene_changed(self, moment: Moment, moved: bool) -> None:
         self._events.append(Event(EventType.SCENE_CHANGED, moment.time, self._camera, moved=moved))
 
-    def _add(self, moment: Moment, life: Life, kind: EventType, state: TrackState, **details: Any) -> None:
-        box = self._last_box(life)
+    def _add(
+        self, moment: Moment, life: Life, kind: EventType, state: TrackState, box_of: Life | None = None, **details: Any
+    ) -> None:
+        box = self._last_box(box_of or life)
         self._events.append(Event(kind, moment.time, self._camera, life.id, life.identity, box, state=state, **details))
 
     def _track(self, life: Life, velocity: Velocity) -> Track:
