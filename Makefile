@@ -47,5 +47,5 @@ $(VENV)/.base: pyproject.toml constraints.txt | $(BIN)/pip
 	@touch $@
 
 $(VENV)/.extras: pyproject.toml constraints.txt | $(BIN)/pip
-	$(PIP_INSTALL) --editable '.[features,dev]'
+	$(PIP_INSTALL) --editable '.[features,classifiers,dev]'
 	@touch $@ $(VENV)/.base

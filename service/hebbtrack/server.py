@@ -45,7 +45,7 @@ def serve(settings: Settings, sources: Sequence[str], announce: Callable[[Listen
         access = Access(token, ensure_secret(folder.signing_key))
 
         async def run() -> None:
-            async with running(folder, cameras, settings.classifier) as service:
+            async with running(folder, cameras, settings) as service:
                 server = _Server(service, access, settings.cors_origins)
                 for number in (signal.SIGINT, signal.SIGTERM):
                     asyncio.get_running_loop().add_signal_handler(number, server.handle_exit, number, None)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from hebbtrack.cameras.entry import CameraEntry
 from hebbtrack.cameras.registry import Registry
+from hebbtrack.config import Settings
 from hebbtrack.folder import DataFolder
 from hebbtrack.hub import Hub
 from hebbtrack.store import cameras as saved_cameras
@@ -39,7 +40,7 @@ class Service:
 
 
 @asynccontextmanager
-async def running(folder: DataFolder, cameras: Sequence[CameraEntry], classifier: str) -> AsyncIterator[Service]:
+async def running(folder: DataFolder, cameras: Sequence[CameraEntry], settings: Settings) -> AsyncIterator[Service]:
     """`folder` must be claimed."""
     async with AsyncExitStack() as stack:
         database = stack.enter_context(closing(Database(folder.database)))
@@ -53,6 +54,6 @@ async def running(folder: DataFolder, cameras: Sequence[CameraEntry], classifier
         stack.push_async_callback(memories.close)
         supervisor = Supervisor(writer, hub, memories)
         stack.push_async_callback(supervisor.close)
-        registry = Registry(writer, supervisor, memories, classifier)
+        registry = Registry(writer, supervisor, memories, settings)
         registry.start(cameras, saved)
         yield Service(database, writer, hub, supervisor, registry)

@@ -57,7 +57,7 @@ def test_a_stored_memory_goes_to_the_cameras_host_and_to_the_one_that_replaces_i
             starts.put_nowait((link, command.memory))
 
     async def crash_once() -> list[bytes]:
-        async with running(DataFolder(tmp_path), [plaza], "hebbian"), asyncio.timeout(PATIENCE_S):
+        async with running(DataFolder(tmp_path), [plaza], Settings()), asyncio.timeout(PATIENCE_S):
             link, first = await starts.get()
             link.kill()
             return [first, (await starts.get())[1]]

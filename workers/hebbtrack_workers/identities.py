@@ -5,6 +5,7 @@ then, and a flow gives every remembered identity to at most one of them.
 """
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -60,6 +61,10 @@ class Identities:
         ):
             dropped.append(self._remembered.pop(0))
         self._classifier.forget([*lesson.forgotten, *(visit.label for visit in dropped)])
+
+    def erase(self, identities: Collection[str]) -> None:
+        self._classifier.forget([visit.label for visit in self._remembered if visit.identity in identities])
+        self._remembered = [visit for visit in self._remembered if visit.identity not in identities]
 
     def review(self, moment: Moment, opinions: Opinions, lesson: Lesson, present: list[Visit]) -> list[Match]:
         if not self._remembered or not self._look(moment, opinions, lesson, present):

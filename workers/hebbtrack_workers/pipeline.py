@@ -1,6 +1,8 @@
 """One camera's workers, joined into the loop that every frame goes round."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from time import perf_counter
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -20,6 +22,8 @@ from hebbtrack_workers.scene import Scene
 from hebbtrack_workers.setup import Setup
 from hebbtrack_workers.study import study
 
+Result = TypeVar("Result")
+
 FIRST_ELAPSED_S = 0.04
 MAX_ELAPSED_S = 2.0  # nothing can be predicted across a longer gap, so whatever was in view is lost
 
@@ -35,6 +39,9 @@ class Pipeline:
         self._identities = Identities(self._classifier, setup.remember_s)
         self._scene: Scene | None = None
         self._last: Picture | None = None
+        self.stage_s = {"ingest": 0.0, "classifier": 0.0, "associator": 0.0}
+        """The time that each worker has taken so far."""
+        self._lap_s = 0.0
 
     def study(self, pictures: Iterable[Picture]) -> None:
         """Before the first step, learn the scene from a recording of it."""
@@ -45,23 +52,32 @@ class Pipeline:
         return self._scene.to_bytes() if self._scene else self._memory
 
     def step(self, picture: Picture) -> Frame:
+        self._lap_s = perf_counter()
         moment = self._arrive(picture)
         ingest, classifier, associator = self._ingest, self._classifier, self._associator
 
-        predictions = associator.predict(moment, ingest.heights)
-        sightings = ingest.observe(shrink(picture, *ingest.scene.shape), moment, predictions)
+        predictions = self._lap("associator", associator.predict(moment, ingest.heights))
+        sightings = self._lap("ingest", ingest.observe(shrink(picture, *ingest.scene.shape), moment, predictions))
         if ingest.scene.moved is not None:
             self._report.scene_changed(moment, ingest.scene.moved)
-        opinions = classifier.judge(sightings, predictions)
-        lesson = associator.update(moment, predictions, sightings, opinions)
+        opinions = self._lap("classifier", classifier.judge(sightings, predictions))
+        lesson = self._lap("associator", associator.update(moment, predictions, sightings, opinions))
 
         ingest.learn(moment, sightings, lesson)
+        self._lap("ingest", None)
         classifier.learn(moment, opinions, lesson)
         self._identities.update(moment, lesson)
-        associator.identify(moment, self._identities.review(moment, opinions, lesson, associator.present()))
+        matches = self._lap("classifier", self._identities.review(moment, opinions, lesson, associator.present()))
+        associator.identify(moment, matches)
         if ingest.scene.lost:
             self._end_tracks(EndReason.LOST)
-        return self._report.frame(picture, associator.roster)
+        return self._lap("associator", self._report.frame(picture, associator.roster))
+
+    def erase(self, identities: Collection[str]) -> None:
+        """Forget these people's looks, and drop their tracks with no event. One who is in view gets a new track."""
+        if self._last is not None:
+            self._identities.update(self._moment, self._associator.erase(identities))
+            self._identities.erase(identities)
 
     def close(self, reason: EndReason) -> Frame | None:
         """End every track. What it knows of the scene is kept, and it may be given more pictures."""
@@ -69,6 +85,12 @@ class Pipeline:
             return None
         self._end_tracks(reason)
         return self._report.frame(self._last, self._associator.roster)
+
+    def _lap(self, stage: str, result: Result) -> Result:
+        """Charge `stage` with the time since the last lap."""
+        before_s, self._lap_s = self._lap_s, perf_counter()
+        self.stage_s[stage] += self._lap_s - before_s
+        return result
 
     def _arrive(self, picture: Picture) -> Moment:
         if self._last is None:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterable
 
 from hebbtrack.cameras.entry import CameraEntry, ConflictError, require_network
+from hebbtrack.config import Settings
 from hebbtrack.schemas.cameras import MAX_CAMERAS, CameraOptions, NewCamera
 from hebbtrack.store import cameras as saved_cameras
 from hebbtrack.store.cameras import SavedCamera
@@ -20,11 +21,11 @@ class UnknownCameraError(HebbtrackError):
 
 
 class Registry:
-    def __init__(self, writer: Writer, supervisor: Supervisor, memories: Memories, default_classifier: str) -> None:
+    def __init__(self, writer: Writer, supervisor: Supervisor, memories: Memories, settings: Settings) -> None:
         self._writer = writer
         self._supervisor = supervisor
         self._memories = memories
-        self._default_classifier = default_classifier
+        self._settings = settings
         self._entries: dict[str, CameraEntry] = {}
         self._setups: dict[str, Setup] = {}
         self._changing = asyncio.Lock()
@@ -87,7 +88,7 @@ class Registry:
         self._memories.keep_only({entry.id: view_of(entry.address) for entry in self._entries.values()})
 
     def _apply(self, entry: CameraEntry) -> None:
-        setup = self._setups[entry.id] = entry.options.to_setup(self._default_classifier)
+        setup = self._setups[entry.id] = entry.options.to_setup(self._settings.classifier)
         if entry.options.enabled:
             self._supervisor.run(RunCamera(entry.id, entry.address, setup, entry.options.max_fps))
         else:

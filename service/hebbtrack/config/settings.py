@@ -86,4 +86,6 @@ class Settings(Credentials):
     cors_origins: Annotated[tuple[Origin, ...], BeforeValidator(_split_at_commas)] = ()
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(_lower_case)] = "info"
     classifier: ClassifierName = DEFAULT_CLASSIFIER
+    retention_days: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
+    thumbnails: bool = True
     cameras: list[CameraSettings] = Field(default=[], max_length=MAX_CAMERAS)

@@ -1,6 +1,7 @@
 """The associator: gives windows to tracks by a minimum-cost flow, and decides what becomes of the tracks."""
 
 import math
+from collections.abc import Collection
 
 import numpy as np
 
@@ -64,6 +65,10 @@ class Associator:
     def close(self, moment: Moment, reason: EndReason) -> Lesson:
         for life in self.roster.lives:
             self._end(moment, life, reason)
+        return self._lesson(np.full(len(self.roster.lives), -1))
+
+    def erase(self, identities: Collection[str]) -> Lesson:
+        self._dropped += [life for life in self.roster.lives if life.identity in identities]
         return self._lesson(np.full(len(self.roster.lives), -1))
 
     def _advance(self, moment: Moment, row: int, life: Life, view: View) -> None:

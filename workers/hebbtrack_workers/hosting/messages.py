@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -50,6 +51,13 @@ class TakeSnapshot:
     request: int
     camera: str
     max_width_px: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Erase:
+    """Every camera is to forget these identities."""
+
+    identities: frozenset[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,6 +116,12 @@ class CameraStatus:
     fps: float = 0.0
     frames_processed: int = 0
     frames_dropped: int = 0
+    lag_s: float = 0.0
+    """From a frame's arrival to its result."""
+    overloaded: bool = False
+    """Its host cannot keep up, so fewer frames are analysed."""
+    stage_s: Mapping[str, float] = field(default_factory=dict)
+    """By name, the time spent in each stage since the camera started."""
 
 
 @dataclass(frozen=True, slots=True)
