@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+import av
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.footage import Footage
 from benchmarks.rows import Rows, overlaps
-from hebbtrack_workers.colour import to_bgr
 from hebbtrack_workers.picture import Picture
 
 PATCH_SIZE_PX = (32, 64)
@@ -27,7 +27,7 @@ class Crop(NamedTuple):
 
 
 def cut_crops(footage: Footage) -> Iterator[Crop]:
-    """In order of time, one for each true box that is wholly in the frame and touches no other."""
+    """In order of time, one for each true box that is within the frame's sides and touches no other."""
     samples = [_rgb(picture) for picture in islice(footage.pictures(), 0, None, BACKGROUND_STRIDE)]
     background = np.median(samples, axis=0).astype(np.uint8)
     for picture in footage.pictures():
@@ -39,19 +39,21 @@ def cut_crops(footage: Footage) -> Iterator[Crop]:
 
 
 def _rgb(picture: Picture) -> NDArray[np.uint8]:
-    return np.asarray(cv2.cvtColor(to_bgr(picture), cv2.COLOR_BGR2RGB), np.uint8)
+    """By FFmpeg's conversion, which rounds otherwise than OpenCV's: the crops are what any PyAV script would cut."""
+    planes = np.concatenate([picture.y, picture.u, picture.v], axis=None).reshape(-1, picture.width)
+    return np.asarray(av.VideoFrame.from_ndarray(planes, format="yuv420p").to_ndarray(format="rgb24"), np.uint8)
 
 
 def _in_the_clear(rows: Rows, picture: Picture) -> Rows:
-    corners, sizes = rows["box"][:, :2], rows["box"][:, 2:]
-    inside = ((corners >= 0) & (corners + sizes <= (picture.width, picture.height))).all(axis=1)
+    lefts, widths = rows["box"][:, 0], rows["box"][:, 2]
     alone = np.count_nonzero(overlaps(rows["box"], rows["box"]), axis=1) == 1
-    return rows.compress(inside & alone)
+    return rows.compress((lefts >= 0) & (lefts + widths <= picture.width) & alone)
 
 
 def _window(rgb: NDArray[np.uint8], box: NDArray[np.float64]) -> NDArray[np.uint8]:
     """As tall as the box and centred on it, but of a fixed shape, so that a stride does not squeeze the body."""
-    left, top, width, height = box.tolist()
-    centre = (left + (width - 1) / 2, top + (height - 1) / 2)
-    window = cv2.getRectSubPix(rgb, (round(height * WINDOW_ASPECT), round(height)), centre)
-    return np.asarray(cv2.resize(window, PATCH_SIZE_PX), np.uint8)
+    left, top, box_width, height = box.tolist()
+    width = height * WINDOW_ASPECT
+    placement = np.column_stack([np.diag(np.divide((width, height), PATCH_SIZE_PX)), (left + (box_width - width) / 2, top)])
+    sampling = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
+    return np.asarray(cv2.warpAffine(rgb, placement, PATCH_SIZE_PX, None, sampling, cv2.BORDER_REPLICATE), np.uint8)
