@@ -34,6 +34,11 @@ def last_seq(connection: sa.Connection) -> int:
     return int(connection.execute(sa.select(tables.log.c.last_seq)).scalar_one())
 
 
+def first_seq(connection: sa.Connection) -> int:
+    """Of the oldest event that is still kept; if none is, of the next one."""
+    return connection.scalar(sa.select(sa.func.min(tables.events.c.seq))) or last_seq(connection) + 1
+
+
 def entries_after(connection: sa.Connection, seq: int, selection: Selection, limit: int) -> list[Entry]:
     events = tables.events
     query = sa.select(events).where(events.c.seq > seq).order_by(events.c.seq).limit(limit)

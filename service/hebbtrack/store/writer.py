@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
@@ -30,6 +31,9 @@ class Writer:
     def __init__(self, database: Database, publish: Callable[[list[Logged]], None]) -> None:
         self.failure: str | None = None
         """Why the last commit failed, if it did."""
+        self.commits = 0
+        self.commit_s = 0.0
+        """The time that those commits took, in all."""
         self._database = database
         self._publish = publish
         self._waiting: list[_Waiting] = []
@@ -65,11 +69,14 @@ class Writer:
                     done.set_exception(StoreError(self.failure))
 
     def _commit(self, group: list[_Waiting]) -> list[Logged]:
+        began_s = time.monotonic()
         with self._database.transaction() as connection:
             transaction = Transaction(connection)
             for change, _ in group:
                 change(transaction)
             transaction.finish()
+        self.commits += 1
+        self.commit_s += time.monotonic() - began_s
         return transaction.logged
 
     def _succeeded(self, logged: list[Logged]) -> None:
