@@ -54,6 +54,8 @@ def _window(rgb: NDArray[np.uint8], box: NDArray[np.float64]) -> NDArray[np.uint
     """As tall as the box and centred on it, but of a fixed shape, so that a stride does not squeeze the body."""
     left, top, box_width, height = box.tolist()
     width = height * WINDOW_ASPECT
-    placement = np.column_stack([np.diag(np.divide((width, height), PATCH_SIZE_PX)), (left + (box_width - width) / 2, top)])
+    placement = np.column_stack(
+        [np.diag(np.divide((width, height), PATCH_SIZE_PX)), (left + (box_width - width) / 2, top)]
+    )
     sampling = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
     return np.asarray(cv2.warpAffine(rgb, placement, PATCH_SIZE_PX, None, sampling, cv2.BORDER_REPLICATE), np.uint8)

@@ -106,11 +106,16 @@ def learn(
 
 
 @kernel
-def develop(fields: Singles, neurons: int, columns: int, neighbour_share: float) -> Singles:
-    """Algorithm 1, lines 1 to 7: grow features from `fields` (samples x inputs) with no supervision."""
-    weights = fields[:neurons].copy()
-    ages = np.ones(neurons, np.float32)
-    silence = np.zeros(neurons, np.float32)
-    for sample in range(neurons, len(fields)):
+def mature(weights: Singles, ages: Singles, fields: Singles, columns: int, neighbour_share: float) -> None:
+    """Algorithm 1, lines 1 to 7: learn `fields` (samples x inputs) in turn, with no supervision."""
+    silence = np.zeros(len(weights), np.float32)
+    for sample in range(len(fields)):
         learn(weights, ages, fields[sample], silence, 0.0, 1, columns, neighbour_share)
+
+
+@kernel
+def develop(fields: Singles, neurons: int, columns: int, neighbour_share: float) -> Singles:
+    """Grow features from `fields`. Each neuron starts as one of the first of them."""
+    weights = fields[:neurons].copy()
+    mature(weights, np.ones(neurons, np.float32), fields[neurons:], columns, neighbour_share)
     return weights
