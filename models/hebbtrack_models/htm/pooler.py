@@ -21,11 +21,11 @@ class PoolerSettings:
     """Of the inputs, those that a column can connect to."""
     active_share: float
     """Of the columns, those that win."""
-    increment: float
-    decrement: float
-    connected_permanence: float
+    increment: float = 0.0001
+    decrement: float = 0.0001
+    connected_permanence: float = 0.5
     stimulus_threshold: int = 0
-    boost_strength: float = 0.0
+    boost_strength: float = 1.0
     duty_period_steps: int = 1000
     least_duty_share: float = 0.0
     """A column that overlaps the input less often than this share of the busiest column's is strengthened."""
