@@ -90,6 +90,8 @@ class Registry:
     def _apply(self, entry: CameraEntry) -> None:
         setup = self._setups[entry.id] = entry.options.to_setup(self._settings.classifier)
         if entry.options.enabled:
-            self._supervisor.run(RunCamera(entry.id, entry.address, setup, entry.options.max_fps))
+            self._supervisor.run(
+                RunCamera(entry.id, entry.address, setup, entry.options.max_fps, self._settings.thumbnails)
+            )
         else:
             self._supervisor.stop(entry.id)

@@ -18,6 +18,7 @@ from hebbtrack_workers.hosting.messages import (
     CameraState,
     CameraStatus,
     Command,
+    Erase,
     News,
     Ready,
     RunCamera,
@@ -42,6 +43,7 @@ class Keeper:
 
     def __init__(self, writer: Writer, hub: Hub, memories: Memories) -> None:
         self.ready = False
+        self.deaths = 0
         self.statuses: dict[str, CameraStatus] = {}
         self._cameras: dict[str, RunCamera] = {}
         self._writer = writer
@@ -61,6 +63,9 @@ class Keeper:
     def stop(self, camera: str) -> None:
         del self._cameras[camera], self.statuses[camera]
         self._send(StopCamera(camera))
+
+    def erase(self, identities: frozenset[str]) -> None:
+        self._send(Erase(identities))
 
     async def snapshot(self, camera: str, max_width_px: int | None) -> Snapshot | None:
         return await self._link.snapshot(camera, max_width_px) if self._link else None
@@ -101,6 +106,7 @@ class Keeper:
         self._link, self.ready = None, False
         if link.process.returncode != 0:
             logger.error("camera host %d died with status %s", link.process.pid, link.process.returncode)
+            self.deaths += 1
             await self._settle(epoch)
 
     def _hear(self, report: News) -> None:

@@ -26,6 +26,15 @@ class Supervisor:
     def ready(self) -> bool:
         return not self._closed and any(keeper.ready for keeper in self._keepers)
 
+    @property
+    def host_restarts(self) -> int:
+        return sum(keeper.deaths for keeper in self._keepers)
+
+    def erase(self, identities: frozenset[str]) -> None:
+        """Every camera forgets these people's looks, and drops their tracks with no event."""
+        for keeper in self._keepers:
+            keeper.erase(identities)
+
     def run(self, settings: RunCamera) -> None:
         if settings.camera not in self._placed:
             self._placed[settings.camera] = self._least_busy()

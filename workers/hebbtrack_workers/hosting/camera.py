@@ -4,6 +4,7 @@ import logging
 import math
 import threading
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -51,6 +52,7 @@ class Camera:
         self._id = settings.camera
         self._outbox = outbox
         self._stopping = threading.Event()
+        self._erasures: deque[frozenset[str]] = deque()
         self._pipeline: Pipeline | None = None
         self._memory_due_s = math.inf
         self._backoff = Backoff()
@@ -70,6 +72,10 @@ class Camera:
     def stop(self) -> None:
         self._stopping.set()
 
+    def erase(self, identities: frozenset[str]) -> None:
+        """Done before the next picture is analysed, or within `POLL_S` if none comes."""
+        self._erasures.append(identities)
+
     def snapshot(self, max_width_px: int | None) -> Snapshot | None:
         newest = self._newest
         if newest is None:
@@ -83,7 +89,9 @@ class Camera:
             self.memory = predecessor.memory or self.memory
         with Feed(self.settings.address) as feed:
             while not self.stopping:
-                match feed.next(POLL_S):
+                news = feed.next(POLL_S)
+                self._erase()
+                match news:
                     case Picture() as picture if self._wants(picture):
                         with self._faults_contained():
                             self._analyse(picture)
@@ -92,6 +100,16 @@ class Camera:
                         self._end_tracks(EndReason.CAMERA_OFFLINE)
                         self._go_offline(error)
             self._finish()  # before the feed is closed, which can take as long as a dead connection's timeout
+
+    def _erase(self) -> None:
+        while self._erasures:
+            identities = self._erasures.popleft()
+            self._photographer.erase(identities)
+            if self._newest and any(track.identity in identities for track in self._newest[1].tracks):
+                self._newest = None
+            with self._faults_contained():
+                if self._pipeline:
+                    self._pipeline.erase(identities)
 
     def _wants(self, picture: Picture) -> bool:
         return time.monotonic() >= self._resume_at_s and self._analysis.admits(picture.offset_s, self.settings.max_fps)
@@ -106,7 +124,7 @@ class Camera:
         if self._status.state is not CameraState.ONLINE:
             self._announce(Event(EventType.CAMERA_ONLINE, picture.time, self._id))
             self._report(replace(self._status, state=CameraState.ONLINE, error=None))
-        self._keep(frame, *self._photographer.thumbnails(picture, frame))
+        self._keep(frame, *self._photographer.thumbnails(picture, frame) if self.settings.thumbnails else ())
         self._outbox.post((Frame, self._id), view)
         if picture.offset_s >= self._memory_due_s:
             self._memory_due_s = picture.offset_s + MEMORY_EVERY_S
@@ -166,7 +184,7 @@ class Camera:
 
     def _keep(self, frame: Frame, *thumbnails: Thumbnail) -> None:
         self._outbox.keep(self._id, (*frame.events, *frame.paths, *thumbnails))
-        self._photographer.forget_ended(frame.events)
+        self._photographer.follow(frame.events)
 
     def _announce(self, event: Event) -> None:
         self._outbox.keep(self._id, (event,))

@@ -6,6 +6,7 @@ from typing import assert_never
 from hebbtrack_workers.hosting.camera import Camera
 from hebbtrack_workers.hosting.messages import (
     Command,
+    Erase,
     Ready,
     RunCamera,
     Shutdown,
@@ -43,6 +44,9 @@ class Host:
                 camera = self._cameras.get(camera_id)
                 snapshot = camera.snapshot(max_width_px) if camera else None
                 self._outbox.post((SnapshotTaken, request), SnapshotTaken(request, snapshot))
+            case Erase(identities=identities):
+                for each in self._cameras.values():
+                    each.erase(identities)
             case Shutdown():
                 threading.Thread(target=self._shut_down, args=(self._cameras.copy(),), daemon=True).start()
             case _:

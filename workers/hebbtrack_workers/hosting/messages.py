@@ -33,6 +33,7 @@ class RunCamera:
     address: Address
     setup: Setup
     max_fps: float | None = None
+    thumbnails: bool = True
     memory: bytes | None = field(default=None, repr=False)
     """The data of the camera's last `SceneMemory`."""
 
@@ -72,7 +73,7 @@ class Shutdown:
     """End every track, deliver every record, and exit."""
 
 
-Command = RunCamera | StopCamera | TakeSnapshot | Stored | Shutdown
+Command = RunCamera | StopCamera | TakeSnapshot | Erase | Stored | Shutdown
 
 
 # From the host

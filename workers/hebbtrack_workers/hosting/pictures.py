@@ -1,6 +1,6 @@
 """The only pixels that leave a host: snapshots on request, and one small picture of each track."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 import cv2
@@ -39,6 +39,7 @@ class Photographer:
 
     def __init__(self) -> None:
         self._best: dict[str, _View] = {}
+        self._identities: dict[str, str | None] = {}
 
     def thumbnails(self, picture: Picture, frame: Frame) -> list[Thumbnail]:
         taken = []
@@ -53,10 +54,21 @@ class Photographer:
                 taken.append(Thumbnail(track.id, _thumbnail_jpeg(picture, crop)))
         return taken
 
-    def forget_ended(self, events: Iterable[Event]) -> None:
+    def follow(self, events: Iterable[Event]) -> None:
         for event in events:
-            if event.track is not None and event.state is TrackState.ENDED:
-                self._best.pop(event.track, None)
+            if event.track is not None:
+                self._identities[event.track] = event.identity
+                if event.state is TrackState.ENDED:
+                    self._forget(event.track)
+
+    def erase(self, identities: Collection[str]) -> None:
+        """The tracks of erased people end with no event."""
+        for track in [track for track, identity in self._identities.items() if identity in identities]:
+            self._forget(track)
+
+    def _forget(self, track: str) -> None:
+        del self._identities[track]
+        self._best.pop(track, None)
 
 
 def _worth(track: Track, frame: Frame) -> float:
