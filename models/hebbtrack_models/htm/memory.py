@@ -30,111 +30,140 @@ class MemorySettings(NamedTuple):
 
 
 class _Past(NamedTuple):
-    step: int
     active: Flags
     winners: Sdr
 
 
-@exact_kernel
-def _listen(segments: Segments, settings: MemorySettings, first: int, end: int, on: Flags) -> tuple[Integers, Flags]:
-    """Each segment's synapses from the cells that are on, and whether it is active."""
-    potential, connected = listen(segments, first, end, on, np.float32(settings.connected_permanence) - EPSILON)
-    return potential, connected >= settings.activation_threshold
+class _Heard(NamedTuple):
+    """What the segments of some columns hear from the last step."""
+
+    cells: Sdr
+    potential: Integers
+    """Cells x slots: the synapses from cells that were active."""
+    firing: Flags
+    """Cells x slots: whether enough of those are connected."""
 
 
 @exact_kernel
-def _burst_winner(
-    segments: Segments, settings: MemorySettings, past: _Past, first: int, potential: Integers
-) -> tuple[int, int]:
-    """The cell that will stand for a surprise, and its best matching segment's slot, or -1."""
-    best, end = potential.max(), first + len(potential)
-    if best >= settings.matching_threshold:
-        row = int(np.argmax(potential)) // potential.shape[1]
-        return first + row, int(np.argmin(np.where(potential[row] == best, segments.made[first + row], past.step)))
+def _burst_lessons(
+    segments: Segments, settings: MemorySettings, past: _Past, heard: _Heard, bursting: Integers, lessons: Flags
+) -> Integers:
+    """Pick a winner in each bursting column. Mark the segment that matched in `lessons`, or else return its row."""
+    cells, potential, sizes, made = heard.cells, heard.potential, segments.sizes, segments.made
+    won = np.zeros(len(sizes), np.bool_)
     for cell in past.winners:
-        if first <= cell < end:
-            return cell, -1
-    return first + int(np.argmin((segments.sizes[first:end] > 0).sum(axis=1))), -1
-
-
-@exact_kernel
-def _activate(
-    segments: Segments, settings: MemorySettings, past: _Past, columns: Sdr
-) -> tuple[Flags, Sdr, Integers, int]:
-    """The active cells, the winners, the segments that earned a lesson, and the number of columns that burst.
-
-    A lesson is a row of cell, slot (-1 for a new segment) and the number of synapses that it has from active cells.
-    """
-    active, winning = np.zeros_like(past.active), np.zeros_like(past.active)
-    lessons = np.empty((len(columns) * settings.cells_per_column * settings.segments_per_cell, 3), np.int64)
-    count = bursts = 0
-    for first in columns * settings.cells_per_column:
-        end = first + settings.cells_per_column
-        potential, firing = _listen(segments, settings, first, end, past.active)
-        if firing.any():
-            for row, slot in np.argwhere(firing):
-                active[first + row] = winning[first + row] = True
-                lessons[count] = first + row, slot, potential[row, slot]
-                count += 1
+        won[cell] = True
+    unmatched, count = np.empty(len(bursting), np.int64), 0
+    for column in bursting:
+        best, best_row, best_slot = settings.matching_threshold - 1, -1, -1
+        least, least_row = sizes.shape[1] + 1, -1
+        for row in range(column * settings.cells_per_column, (column + 1) * settings.cells_per_column):
+            cell, load = cells[row], 0
+            for slot in range(sizes.shape[1]):
+                load += sizes[cell, slot] > 0
+                older = row == best_row and made[cell, slot] < made[cell, best_slot]
+                if potential[row, slot] > best or (potential[row, slot] == best and older):
+                    best, best_row, best_slot = potential[row, slot], row, slot
+            if won[cell]:
+                load = -1  # a cell that has just won goes before the least used
+            if load < least:
+                least, least_row = load, row
+        if best_row >= 0:
+            lessons[best_row, best_slot] = True
         else:
-            cell, slot = _burst_winner(segments, settings, past, first, potential)
-            active[first:end] = winning[cell] = True
-            lessons[count] = cell, slot, potential[cell - first, slot] if slot >= 0 else 0
+            unmatched[count] = least_row
             count += 1
-            bursts += 1
-    return active, np.flatnonzero(winning), lessons[:count], bursts
+    return unmatched[:count]
 
 
 @exact_kernel
 def _learn(
-    segments: Segments, settings: MemorySettings, past: _Past, lessons: Integers, rng: np.random.Generator
+    segments: Segments,
+    settings: MemorySettings,
+    past: _Past,
+    heard: _Heard,
+    lessons: Flags,
+    unmatched: Sdr,
+    step: int,
+    rng: np.random.Generator,
 ) -> None:
-    for cell, slot, heard in lessons:
-        if slot < 0:
-            slot = start(segments, cell, past.step)
-        adapt(segments, cell, slot, past.active, settings.increment, -settings.decrement, settings.matching_threshold)
-        grow(segments, cell, slot, past.winners, settings.new_synapses - heard, settings.initial_permanence, rng)
-        segments.used[cell, slot] = past.step
-
-
-@exact_kernel
-def _punish(segments: Segments, settings: MemorySettings, past: _Past, columns: Sdr) -> None:
-    """Weaken the segments that expected a column which did not come."""
-    potential, _ = _listen(segments, settings, 0, len(past.active), past.active)
-    for cell, slot in np.argwhere(potential >= settings.matching_threshold):
-        if cell // settings.cells_per_column not in columns:
-            adapt(segments, cell, slot, past.active, -settings.punishment, 0.0, settings.matching_threshold)
+    """Reinforce the segments of `lessons`, start one on each `unmatched` cell, and grow them all."""
+    fewest = settings.matching_threshold
+    for cell in unmatched:
+        slot = start(segments, cell, step)
+        grow(segments, cell, slot, past.winners, settings.new_synapses, settings.initial_permanence, rng)
+    for row, cell in enumerate(heard.cells):
+        for slot in range(lessons.shape[1]):
+            if lessons[row, slot]:
+                adapt(segments, cell, slot, past.active, settings.increment, -settings.decrement, fewest)
+                wanted = settings.new_synapses - heard.potential[row, slot]
+                grow(segments, cell, slot, past.winners, wanted, settings.initial_permanence, rng)
+                segments.used[cell, slot] = step
 
 
 class TemporalMemory:
     def __init__(self, settings: MemorySettings, seed: int) -> None:
         self._settings = settings
-        self._cells = settings.columns * settings.cells_per_column
+        self._cells = np.arange(settings.columns * settings.cells_per_column).reshape(settings.columns, -1)
         self._rng = np.random.default_rng(seed)
         self._steps = 0
-        self.segments = no_segments(self._cells, settings.segments_per_cell, settings.synapses_per_segment)
+        self.segments = no_segments(self._cells.size, settings.segments_per_cell, settings.synapses_per_segment)
         self.anomaly = np.float32(0)
         """The share of the last step's columns that were not predicted."""
         self.reset()
 
+    @property
+    def winners(self) -> Sdr:
+        """The active cells that the next step's segments may grow synapses from."""
+        return self._past.winners
+
     def reset(self) -> None:
         """Start a new sequence."""
-        self._active = np.zeros(self._cells, np.bool_)
-        self.winners: Sdr = np.empty(0, np.int64)
+        self._past = _Past(np.zeros(self._cells.size, np.bool_), np.empty(0, np.int64))
 
     def compute(self, columns: Sdr, learn: bool) -> Sdr:
         """The active cells: the predicted ones of each column, or all of a column that has none."""
-        self._steps += 1
-        past = _Past(self._steps, self._active, self.winners)
-        self._active, self.winners, lessons, bursts = _activate(self.segments, self._settings, past, columns)
-        self.anomaly = np.float32(bursts / max(len(columns), 1))
+        settings, past, heard = self._settings, self._past, self._listen(columns)
+        firing = _any_in_row(heard.firing).reshape(-1, settings.cells_per_column)
+        bursting, lessons = ~_any_in_row(firing), heard.firing.copy()
+        unmatched = _burst_lessons(self.segments, settings, past, heard, np.flatnonzero(bursting), lessons)
         if learn and len(past.winners):
-            _learn(self.segments, self._settings, past, lessons, self._rng)
-            if self._settings.punishment > 0:
-                _punish(self.segments, self._settings, past, columns)
-        return np.flatnonzero(self._active)
+            self._steps += 1
+            _learn(self.segments, settings, past, heard, lessons, heard.cells[unmatched], self._steps, self._rng)
+            if settings.punishment > 0:
+                self._punish(np.setdiff1d(np.arange(settings.columns), columns))
+        active, winning = heard.cells[(firing | bursting[:, None]).ravel()], _any_in_row(lessons)
+        winning[unmatched] = True
+        self._past = _Past(np.zeros_like(past.active), heard.cells[winning])
+        self._past.active[active] = True
+        self.anomaly = np.float32(np.count_nonzero(bursting) / max(len(columns), 1))
+        return active
 
     def predicted(self) -> Sdr:
         """The cells that expect to be active at the next step."""
-        _, firing = _listen(self.segments, self._settings, 0, self._cells, self._active)
-        return np.flatnonzero(firing.any(axis=1))
+        return np.flatnonzero(_any_in_row(self._listen(np.arange(self._settings.columns)).firing))
+
+    def _listen(self, columns: Sdr) -> _Heard:
+        cells, settings = self._cells[columns].ravel(), self._settings
+        if len(self._past.winners):
+            threshold = np.float32(settings.connected_permanence) - EPSILON
+            potential, connected = listen(self.segments, cells, self._past.active, threshold)
+        else:
+            potential = connected = np.zeros((len(cells), settings.segments_per_cell), np.int64)
+        return _Heard(cells, potential, connected >= settings.activation_threshold)
+
+    def _punish(self, quiet: Sdr) -> None:
+        """Weaken the segments that expected a column which did not come."""
+        heard, fewest = self._listen(quiet), self._settings.matching_threshold
+        for row, slot in np.argwhere(heard.potential >= fewest):
+            adapt(self.segments, heard.cells[row], slot, self._past.active, -self._settings.punishment, 0.0, fewest)
+
+
+@exact_kernel
+def _any_in_row(flags: Flags) -> Flags:
+    """`flags.any(axis=1)`, which numpy is slow at for short rows."""
+    result = np.zeros(len(flags), np.bool_)
+    for row in range(len(flags)):
+        for column in range(flags.shape[1]):
+            result[row] |= flags[row, column]
+    return result

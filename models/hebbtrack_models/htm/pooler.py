@@ -15,6 +15,11 @@ FLOOR_PERIOD_STEPS = 50  # how often htm.core sets the least overlap duty anew
 
 @dataclass(frozen=True, slots=True)
 class PoolerSettings:
+    """The defaults suit dense SIFT, whose codes have most bits in common.
+
+    With htm.core's, which learn a thousand times as fast and do not boost, the first winners go on to win every input.
+    """
+
     inputs: int
     columns: int
     pool_share: float
@@ -25,7 +30,7 @@ class PoolerSettings:
     decrement: float = 0.0001
     connected_permanence: float = 0.5
     stimulus_threshold: int = 0
-    boost_strength: float = 1.0
+    boost_strength: float = 2.0
     duty_period_steps: int = 1000
     least_duty_share: float = 0.0
     """A column that overlaps the input less often than this share of the busiest column's is strengthened."""

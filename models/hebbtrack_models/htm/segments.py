@@ -31,26 +31,34 @@ def no_segments(cells: int, slots: int, synapses: int) -> Segments:
 
 
 @exact_kernel
-def listen(segments: Segments, first: int, end: int, active: Flags, threshold: np.float32) -> tuple[Integers, Integers]:
-    """For the segments of cells `first` to `end`: their synapses from active cells, and the connected ones of those."""
+def listen(segments: Segments, cells: Integers, active: Flags, threshold: np.float32) -> tuple[Integers, Integers]:
+    """For `cells` x slots: each segment's synapses from active cells, and the connected ones among those."""
     sizes, sources, permanences = segments.sizes, segments.sources, segments.permanences
-    potential = np.zeros((end - first, sizes.shape[1]), np.int64)
-    connected = np.zeros_like(potential)
-    for cell in range(first, end):
+    potential = np.zeros((len(cells), sizes.shape[1]), np.int64)
+    connected = np.zeros((len(cells), sizes.shape[1]), np.int64)
+    for row, cell in enumerate(cells):
         for slot in range(sizes.shape[1]):
+            heard = strong = 0
             for synapse in range(sizes[cell, slot]):
-                if active[sources[cell, slot, synapse]]:
-                    potential[cell - first, slot] += 1
-                    connected[cell - first, slot] += permanences[cell, slot, synapse] >= threshold
+                on = active[sources[cell, slot, synapse]]
+                heard += on
+                strong += on & (permanences[cell, slot, synapse] >= threshold)
+            potential[row, slot], connected[row, slot] = heard, strong
     return potential, connected
 
 
 @exact_kernel
 def start(segments: Segments, cell: int, step: int) -> int:
     """The slot of a new, empty segment. A full cell gives up the one that has gone longest unused."""
-    slot = int(np.argmin(np.where(segments.sizes[cell] > 0, segments.used[cell], -1)))
+    slot = 0
+    for other in range(segments.sizes.shape[1]):
+        if segments.sizes[cell, other] == 0:
+            slot = other
+            break
+        if segments.used[cell, other] < segments.used[cell, slot]:
+            slot = other
     segments.sizes[cell, slot] = 0
-    segments.made[cell, slot] = step
+    segments.made[cell, slot] = segments.used[cell, slot] = step
     return slot
 
 

@@ -3,6 +3,8 @@
 Labels arrive interleaved, so a sequence is a pair: a label's last patch, then its new one. A patch that is being scored
 has no label and so no past. It starts a sequence, and all the cells of its columns fire, as in the thesis's
 "non temporal classification".
+
+Unlike the thesis's, the classifier also rehearses earlier patches, as labels come and go.
 """
 
 from collections import deque
@@ -20,11 +22,10 @@ from hebbtrack_models.htm.sdr import Sdr
 from hebbtrack_models.learners import dense_sift
 from hebbtrack_models.learners.interface import NO_OPINION
 
-COLUMNS = 2048
 SEGMENTS_PER_CELL = 4  # the least used gives way, which bounds memory and time
 SYNAPSES_PER_SEGMENT = 32
 KEPT_PATCHES = 64  # of each label, to rehearse; under 1 kB each
-REHEARSALS = 2  # for each patch that is learned
+REHEARSALS = 3  # for each patch that is learned
 LOGIT_STEP = 5.0  # how far one wholly wrong answer moves a class's sum, whatever the number of cells that fire
 
 
@@ -32,15 +33,16 @@ class Size(NamedTuple):
     bits: int
     """Of each value's encoder."""
     active_bits: int
+    columns: int
     pool_share: float
     active_share: float
     cells_per_column: int
 
 
-FULL = Size(bits=121, active_bits=21, pool_share=0.5, active_share=0.02, cells_per_column=32)
-"""The thesis gives the bits. The rest are the customary values of its library."""
-LIVE = Size(bits=24, active_bits=4, pool_share=0.025, active_share=0.05, cells_per_column=4)
-"""Runs that cover the same share of the range, in coarser steps."""
+FULL = Size(bits=121, active_bits=21, columns=2048, pool_share=0.5, active_share=0.02, cells_per_column=32)
+"""The thesis gives only the 121 bits. The rest are customary in HTM."""
+LIVE = Size(bits=24, active_bits=4, columns=1024, pool_share=0.025, active_share=0.1, cells_per_column=4)
+"""Runs cover the same share of the range in coarser steps, and more winners make up for the small pools."""
 
 
 class _Class(NamedTuple):
@@ -52,12 +54,12 @@ class _Class(NamedTuple):
 class HtmHard:
     def __init__(self, *, full_size: bool = False, htm_core: bool = False, seed: int = 0) -> None:
         parts, size = library(htm_core), FULL if full_size else LIVE
-        pooling = PoolerSettings(dense_sift.VALUES * size.bits, COLUMNS, size.pool_share, size.active_share)
+        pooling = PoolerSettings(dense_sift.VALUES * size.bits, size.columns, size.pool_share, size.active_share)
         cells = size.cells_per_column
         self._encoder = parts.encoder(EncoderSettings(0.0, 255.0, size.bits, size.active_bits))
         self._pooler = parts.steady_pooler(pooling, seed)
-        self._memory = parts.memory(MemorySettings(COLUMNS, cells, SEGMENTS_PER_CELL, SYNAPSES_PER_SEGMENT), seed)
-        self._classifier = parts.classifier(COLUMNS * cells, LOGIT_STEP / (pooling.winners * cells))
+        self._memory = parts.memory(MemorySettings(size.columns, cells, SEGMENTS_PER_CELL, SYNAPSES_PER_SEGMENT), seed)
+        self._classifier = parts.classifier(size.columns * cells, LOGIT_STEP / (pooling.winners * cells))
         self._classes: dict[int, _Class] = {}
         self._rng = np.random.default_rng(seed)
 
