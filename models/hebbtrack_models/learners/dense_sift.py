@@ -8,6 +8,7 @@ from hebbtrack_models.arrays import Bytes, Singles
 SIDE_PX = 50
 GRID_ROWS, GRID_COLUMNS = 4, 3
 VALUES = GRID_ROWS * GRID_COLUMNS * 128
+LENGTH = 512 * (GRID_ROWS * GRID_COLUMNS) ** 0.5  # of a code: OpenCV scales each descriptor to 512, if it has any edge
 POINT_SIZE_PX = 4.0  # OpenCV describes a square of six times this, so each point overlaps its neighbours
 GROUND_LEVEL = 128  # what is off the mask; on black, the outline of someone in a dark coat would be lost
 
