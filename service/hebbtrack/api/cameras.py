@@ -98,5 +98,7 @@ def _shown(entry: CameraEntry, service: Service, access: Access) -> Camera:
         fps=status.fps,
         frames_processed=status.frames_processed,
         frames_dropped=status.frames_dropped,
+        lag_s=status.lag_s,
+        overloaded=status.overloaded,
         snapshot_url=access.signed_url(f"{router.prefix}/{entry.id}/snapshot.jpg"),
     )

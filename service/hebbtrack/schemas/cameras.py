@@ -66,6 +66,10 @@ class Camera(Output):
     frames_processed: int
     frames_dropped: int
     """Frames skipped because analysis fell behind the camera. Those thinned by `max_fps` do not count."""
+    lag_s: float
+    """From a frame's arrival to its result, at worst in the last 5 s."""
+    overloaded: bool
+    """The machine cannot keep up with its cameras, so `fps` is lower than it should be."""
     snapshot_url: str
     """Works without the token, in an `<img>`, until it expires."""
 

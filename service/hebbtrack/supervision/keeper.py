@@ -4,6 +4,7 @@ import asyncio
 import logging
 import secrets
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -20,7 +21,6 @@ from hebbtrack_workers.hosting.messages import (
     Command,
     Erase,
     News,
-    Ready,
     RunCamera,
     SceneMemory,
     Shutdown,
@@ -36,22 +36,31 @@ STORE_RETRY_S = 1.0
 # With the time given to clients, still inside the 10 s that Docker waits before it kills.
 SHUTDOWN_S = 6.0
 HOST_DIED = "the process that ran this camera died, and is being restarted"
+HUNG = "decoding or tracking hung, and is being restarted"
 
 
 class Keeper:
-    """Runs a set of cameras in a host process, and in a new one whenever that dies."""
+    """Runs a set of cameras in a host process, and in a new one whenever that dies.
 
-    def __init__(self, writer: Writer, hub: Hub, memories: Memories) -> None:
-        self.ready = False
-        self.deaths = 0
+    In between, `on_death` is told of the cameras that may have caused it, and can take any camera away.
+    """
+
+    def __init__(
+        self, writer: Writer, hub: Hub, memories: Memories, on_death: Callable[["Keeper", list[str]], None]
+    ) -> None:
         self.statuses: dict[str, CameraStatus] = {}
         self._cameras: dict[str, RunCamera] = {}
         self._writer = writer
         self._hub = hub
         self._memories = memories
+        self._on_death = on_death
         self._link: Link | None = None
         self._closing = asyncio.Event()
         self._keeping = asyncio.create_task(self._keep())
+
+    @property
+    def ready(self) -> bool:
+        return self._link is not None and self._link.ready
 
     def run(self, settings: RunCamera) -> None:
         old = self._cameras.get(settings.camera)
@@ -64,20 +73,35 @@ class Keeper:
         del self._cameras[camera], self.statuses[camera]
         self._send(StopCamera(camera))
 
+    def hand_over(self, camera: str, other: "Keeper") -> None:
+        """Only while no host runs, or the camera's events would come from two at once."""
+        other.run(self._cameras.pop(camera))
+        status = self.statuses.pop(camera)
+        if status.error is not None:
+            other.statuses[camera] = status
+
     def erase(self, identities: frozenset[str]) -> None:
         self._send(Erase(identities))
 
     async def snapshot(self, camera: str, max_width_px: int | None) -> Snapshot | None:
         return await self._link.snapshot(camera, max_width_px) if self._link else None
 
+    async def retire(self) -> None:
+        """Ends the host, however long the store takes over its last records. The cameras' settings stay here."""
+        self._begin_closing()
+        await asyncio.shield(self._keeping)
+
     async def close(self) -> None:
-        self._send(Shutdown())
-        self._closing.set()
+        self._begin_closing()
         await asyncio.wait([self._keeping], timeout=SHUTDOWN_S)
         if self._link is not None:
             logger.warning("a camera host did not stop within %g s and is killed", SHUTDOWN_S)
             self._link.kill()
         await self._keeping
+
+    def _begin_closing(self) -> None:
+        self._send(Shutdown())
+        self._closing.set()
 
     def _with_memory(self, settings: RunCamera) -> RunCamera:
         return replace(settings, memory=self._memories.recall(settings.camera))
@@ -103,16 +127,15 @@ class Keeper:
             link.send(command)
         async for report in link.news():
             self._hear(report)
-        self._link, self.ready = None, False
+        self._link = None
         if link.process.returncode != 0:
             logger.error("camera host %d died with status %s", link.process.pid, link.process.returncode)
-            self.deaths += 1
-            await self._settle(epoch)
+            await self._settle(epoch, link.hung)
+            started = self._cameras if link.ready else ()
+            self._on_death(self, [camera for camera in started if link.hung in (None, camera)])
 
     def _hear(self, report: News) -> None:
         match report:
-            case Ready():
-                self.ready = True
             case Frame(camera=camera) if camera in self._cameras:
                 self._hub.show(report)
             case CameraStatus(camera=camera) if camera in self._cameras:
@@ -126,18 +149,25 @@ class Keeper:
             logger.info("camera %s is online", status.camera)
         elif status.error is not None and status.error != old.error:
             logger.warning("camera %s is offline: %s", status.camera, status.error)
+        elif status.overloaded and not old.overloaded:
+            logger.warning("camera %s is overloaded: the machine cannot analyse all of its frames", status.camera)
+        elif old.overloaded and not status.overloaded:
+            logger.info("camera %s keeps up again", status.camera)
 
-    async def _settle(self, epoch: int) -> None:
+    async def _settle(self, epoch: int, hung: str | None) -> None:
         """Say what the dead host no longer can. Its successor waits for this, which keeps the log in order."""
-        were_online = [camera for camera, status in self.statuses.items() if status.state is CameraState.ONLINE]
-        for status in list(self.statuses.values()):
-            self._set_status(replace(status, state=CameraState.OFFLINE, error=HOST_DIED, fps=0.0))
+        were_online = []
+        for camera, status in list(self.statuses.items()):
+            error = HUNG if camera == hung else HOST_DIED
+            self._set_status(status.offline(error))
+            if status.state is CameraState.ONLINE:
+                were_online.append((camera, error))
 
         def settle(transaction: Transaction) -> None:
             transaction.interrupt(epoch)
-            for camera in were_online:
+            for camera, error in were_online:
                 transaction.append(
-                    Event(EventType.CAMERA_OFFLINE, time.time(), camera, reason=EndReason.INTERRUPTED, error=HOST_DIED)
+                    Event(EventType.CAMERA_OFFLINE, time.time(), camera, reason=EndReason.INTERRUPTED, error=error)
                 )
 
         while True:

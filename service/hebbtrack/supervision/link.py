@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import logging
 from asyncio.subprocess import Process
 from collections.abc import AsyncIterator
 from contextlib import suppress
@@ -12,15 +13,25 @@ from hebbtrack.store.transaction import Transaction
 from hebbtrack.store.writer import Writer
 from hebbtrack_workers.hosting import wire
 from hebbtrack_workers.hosting.messages import (
+    Check,
+    Checked,
     Command,
     Delivery,
+    LogLine,
     News,
+    Ready,
     Snapshot,
     SnapshotTaken,
     Stored,
     TakeSnapshot,
 )
 
+logger = logging.getLogger(__name__)
+
+CHECK_EVERY_S = 0.5
+# A host answers at once however busy its cameras are, but not before it has loaded its libraries.
+SILENCE_S = 5.0
+STARTING_SILENCE_S = 60.0
 SNAPSHOT_TIMEOUT_S = 5.0
 # Each costs the host some milliseconds that its cameras could use, so further ones wait their turn here.
 SNAPSHOTS_AT_ONCE = 2
@@ -31,6 +42,10 @@ class Link:
         assert process.stdin
         assert process.stdout
         self.process = process
+        self.ready = False
+        self.hung: str | None = None
+        """The camera for whose sake the host was killed."""
+        self._answered = True
         self._commands, self._reports = process.stdin, process.stdout
         self._writer = writer
         self._unstored: Delivery | None = None
@@ -49,8 +64,19 @@ class Link:
 
     async def news(self) -> AsyncIterator[News]:
         """Stores deliveries and hands over snapshots, and yields the other reports, until the process is gone."""
+        watching = asyncio.create_task(self._watch())
         async for report in wire.read_async(self._reports):
             match report:
+                case Ready():
+                    self.ready = True
+                case Checked(hung=None):
+                    self._answered = True
+                case Checked(hung=camera):
+                    logger.error("camera %s has hung, so host %d is killed", camera, self.process.pid)
+                    self.hung = camera
+                    self.kill()
+                case LogLine():
+                    logging.getLogger(report.logger).log(report.level, "%s", report.text)
                 case Delivery():
                     self._receive(report)
                 case SnapshotTaken(request=request, snapshot=snapshot):
@@ -59,6 +85,7 @@ class Link:
                 case _:
                     yield report
         await self.process.wait()
+        watching.cancel()
         if self._storing is not None:
             await self._storing
 
@@ -73,6 +100,18 @@ class Link:
             return None
         finally:
             del self._snapshots[request]
+
+    async def _watch(self) -> None:
+        """Time is counted in checks, so a pause of the service or of the whole machine is not held against the host."""
+        silent_s, was_ready = 0.0, False
+        while silent_s < (SILENCE_S if was_ready else STARTING_SILENCE_S):
+            if self._answered:
+                self._answered, silent_s, was_ready = False, 0.0, self.ready
+                self.send(Check(CHECK_EVERY_S))
+            await asyncio.sleep(CHECK_EVERY_S)
+            silent_s = 0.0 if self._answered else silent_s + CHECK_EVERY_S
+        logger.error("camera host %d has not answered for %g s, and is killed", self.process.pid, silent_s)
+        self.kill()
 
     def _receive(self, delivery: Delivery) -> None:
         # A later delivery repeats all that is unacknowledged, so only the latest need wait. Frames flow meanwhile.

@@ -1,65 +1,156 @@
-"""Placing cameras on hosts."""
+"""Placing cameras on hosts, and keeping those that kill their host away from the rest."""
 
 import asyncio
+import logging
 import os
+from dataclasses import dataclass
 from functools import partial
 
 from hebbtrack.hub import Hub
 from hebbtrack.store.writer import Writer
-from hebbtrack.supervision.keeper import Keeper
+from hebbtrack.supervision.keeper import SHUTDOWN_S, Keeper
 from hebbtrack.supervision.memories import Memories
 from hebbtrack_workers.hosting.messages import CameraState, CameraStatus, RunCamera, Snapshot
 
+logger = logging.getLogger(__name__)
+
+# A host takes some 200 MB, so many suspects are parted into groups, and a group whose host dies is parted again.
+MAX_GROUPS = 4
+# How long suspects must run before they share a host again. It grows each time that one is suspected anew after
+# that, so a camera that crashes rarely ends up apart too.
+FIRST_PROBATION_S = 600.0
+PROBATION_GROWTH = 6.0
+LONGEST_PROBATION_S = 30 * 86_400.0
+
+
+@dataclass(frozen=True, slots=True)
+class _Suspicion:
+    """Why the cameras of a host are apart."""
+
+    case: object | None
+    """The same for all the suspects of one death. None once the culprit is known."""
+    ending: asyncio.TimerHandle
+
 
 class Supervisor:
-    """Gives each camera a host of its own until there is one on every core; after that they share evenly."""
+    """Gives each camera a host of its own until there is one on every core; after that they share evenly.
+
+    Hosts for suspects come on top of those, and take no other camera.
+    """
 
     def __init__(self, writer: Writer, hub: Hub, memories: Memories) -> None:
-        self._new_keeper = partial(Keeper, writer, hub, memories)
+        self.host_restarts = 0
+        self._make_keeper = partial(Keeper, writer, hub, memories, self._after_death)
         self._max_hosts = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         # One runs even with no camera, so that the kernels are compiled when the first is added.
-        self._keepers = [self._new_keeper()]
-        self._placed: dict[str, Keeper] = {}
+        self._shared = [self._make_keeper()]
+        self._apart: dict[Keeper, _Suspicion] = {}
+        self._retiring: dict[Keeper, asyncio.Task[None]] = {}
+        self._probation_s: dict[str, float] = {}
+        self._just_left: dict[str, Keeper] = {}
         self._closed = False
 
     @property
     def ready(self) -> bool:
-        return not self._closed and any(keeper.ready for keeper in self._keepers)
+        """Only a host that was ready has suspects, and one bad camera does not make the service unfit."""
+        return not self._closed and (any(keeper.ready for keeper in self._keepers) or bool(self._apart))
 
-    @property
-    def host_restarts(self) -> int:
-        return sum(keeper.deaths for keeper in self._keepers)
+    def run(self, settings: RunCamera) -> None:
+        # On the host that it has just left, a camera waits for its old self, which keeps its events in order.
+        left = self._just_left.get(settings.camera)
+        keeper = self._keeper_of(settings.camera) or (left if left in self._keepers else None)
+        (keeper or self._least_busy()).run(settings)
+
+    def stop(self, camera: str) -> None:
+        self._probation_s.pop(camera, None)
+        if keeper := self._keeper_of(camera):
+            keeper.stop(camera)
+            self._just_left[camera] = keeper
+            asyncio.get_running_loop().call_later(SHUTDOWN_S, self._just_left.pop, camera, None)
+            if keeper in self._apart and not keeper.statuses:
+                self._release(keeper)
 
     def erase(self, identities: frozenset[str]) -> None:
         """Every camera forgets these people's looks, and drops their tracks with no event."""
         for keeper in self._keepers:
             keeper.erase(identities)
 
-    def run(self, settings: RunCamera) -> None:
-        if settings.camera not in self._placed:
-            self._placed[settings.camera] = self._least_busy()
-        self._placed[settings.camera].run(settings)
-
-    def stop(self, camera: str) -> None:
-        if keeper := self._placed.pop(camera, None):
-            keeper.stop(camera)
-
     def status(self, camera: str) -> CameraStatus:
-        keeper = self._placed.get(camera)
+        keeper = self._keeper_of(camera)
         return keeper.statuses[camera] if keeper else CameraStatus(camera, CameraState.OFFLINE)
 
     async def snapshot(self, camera: str, max_width_px: int | None) -> Snapshot | None:
-        keeper = self._placed.get(camera)
+        keeper = self._keeper_of(camera)
         return await keeper.snapshot(camera, max_width_px) if keeper else None
 
     async def close(self) -> None:
         """Returns when every track is ended, every record stored and every host gone."""
         self._closed = True
-        await asyncio.gather(*(keeper.close() for keeper in self._keepers))
+        for suspicion in self._apart.values():
+            suspicion.ending.cancel()
+        await asyncio.gather(*(keeper.close() for keeper in self._keepers), *self._retiring.values())
+
+    @property
+    def _keepers(self) -> list[Keeper]:
+        return [*self._shared, *self._apart, *self._retiring]
+
+    def _keeper_of(self, camera: str) -> Keeper | None:
+        return next((keeper for keeper in self._keepers if camera in keeper.statuses), None)
 
     def _least_busy(self) -> Keeper:
-        keeper = min(self._keepers, key=lambda keeper: len(keeper.statuses))
-        if keeper.statuses and len(self._keepers) < self._max_hosts and not self._closed:
-            keeper = self._new_keeper()
-            self._keepers.append(keeper)
-        return keeper
+        has_room = len(self._shared) < self._max_hosts and not self._closed
+        if not self._shared or (has_room and all(keeper.statuses for keeper in self._shared)):
+            self._shared.append(self._make_keeper())
+        return min(self._shared, key=lambda keeper: len(keeper.statuses))
+
+    def _after_death(self, keeper: Keeper, suspects: list[str]) -> None:
+        """The first group of suspects stays with `keeper`, whose pause before a restart grows with each death."""
+        self.host_restarts += 1
+        if self._closed or not suspects or keeper in self._retiring:
+            return
+        case = self._take_out(keeper, suspects)
+        groups = [suspects[first::MAX_GROUPS] for first in range(min(len(suspects), MAX_GROUPS))]
+        self._set_apart(keeper, groups[0], case if len(suspects) > 1 else None)
+        for group in groups[1:]:
+            self._set_apart(other := self._make_keeper(), group, case)
+            for camera in group:
+                keeper.hand_over(camera, other)
+        if len(suspects) == 1 and case is not None:
+            logger.warning("camera %s was the cause of its host's death, or alone in it, and runs apart", suspects[0])
+            for cleared in [other for other, suspicion in self._apart.items() if suspicion.case is case]:
+                for camera in cleared.statuses:
+                    self._probation_s.pop(camera, None)
+                self._release(cleared)
+        for camera in [camera for camera in keeper.statuses if camera not in suspects]:
+            keeper.hand_over(camera, self._least_busy())
+
+    def _take_out(self, keeper: Keeper, suspects: list[str]) -> object | None:
+        """Returns the case that this death belongs to."""
+        if suspicion := self._apart.pop(keeper, None):
+            suspicion.ending.cancel()
+            return suspicion.case
+        self._shared.remove(keeper)
+        for camera in suspects:
+            last_s = self._probation_s.get(camera, 0.0)
+            self._probation_s[camera] = min(PROBATION_GROWTH * last_s, LONGEST_PROBATION_S) or FIRST_PROBATION_S
+        return object()
+
+    def _set_apart(self, keeper: Keeper, suspects: list[str], case: object | None) -> None:
+        probation_s = max(self._probation_s.get(camera, FIRST_PROBATION_S) for camera in suspects)
+        ending = asyncio.get_running_loop().call_later(probation_s, self._release, keeper)
+        self._apart[keeper] = _Suspicion(case, ending)
+
+    def _release(self, keeper: Keeper) -> None:
+        self._apart.pop(keeper).ending.cancel()
+        if len(self._shared) < self._max_hosts:
+            self._shared.append(keeper)
+        else:
+            self._retiring[keeper] = asyncio.create_task(self._pack(keeper))
+
+    async def _pack(self, keeper: Keeper) -> None:
+        """Moving a camera ends its tracks, as any restart does."""
+        await keeper.retire()
+        if not self._closed:
+            for camera in list(keeper.statuses):
+                keeper.hand_over(camera, self._least_busy())
+        del self._retiring[keeper]

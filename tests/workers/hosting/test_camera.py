@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from hebbtrack.store import log, tracks
 from hebbtrack.store.database import Database
 from hebbtrack_workers.hosting import camera as camera_module
-from hebbtrack_workers.hosting.camera import Camera
+from hebbtrack_workers.hosting.camera import Camera, Commons
 from hebbtrack_workers.hosting.messages import CameraStatus, Delivery, Report, RunCamera, SceneMemory
 from hebbtrack_workers.hosting.outbox import Outbox
 from hebbtrack_workers.pipeline import Pipeline
@@ -41,7 +41,7 @@ class Listener:
 def running(listener: Listener, predecessor: Camera | None = None) -> Iterator[Camera]:
     now = threading.Event()
     now.set()
-    camera = Camera(PLAZA, listener.outbox, now, predecessor)
+    camera = Camera(PLAZA, Commons(listener.outbox), now, predecessor)
     try:
         yield camera
     finally:

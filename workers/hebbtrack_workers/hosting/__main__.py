@@ -3,6 +3,7 @@
 Only the service starts it, as `launch.py` describes. Camera addresses come over the pipe, so no process list shows one.
 """
 
+import ctypes
 import logging
 import os
 import signal
@@ -12,16 +13,22 @@ from contextlib import suppress
 from typing import IO, NoReturn
 
 from hebbtrack_workers.hosting import wire
-from hebbtrack_workers.hosting.launch import LOG_FORMAT
+from hebbtrack_workers.hosting.messages import LogLine
 from hebbtrack_workers.hosting.outbox import Outbox
+
+PR_SET_PDEATHSIG = 1
 
 
 def main() -> NoReturn:
     # A service manager signals the whole group at once. The service then stops its hosts in order, and loses nothing.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    if sys.platform == "linux":
+        # A host also ends when its pipe closes, but one that is hung or stopped would never see that.
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
     threading.excepthook = _crash
-    logging.basicConfig(format=LOG_FORMAT)
+    outbox = Outbox(epoch=int(sys.argv[1]))
+    logging.getLogger().addHandler(_Forwarder(outbox))
     reports = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library's stray print must not land among the reports
 
@@ -30,7 +37,6 @@ def main() -> NoReturn:
     from hebbtrack_workers.pipeline import use_one_thread
 
     use_one_thread()
-    outbox = Outbox(epoch=int(sys.argv[1]))
     host = Host(outbox)
 
     def listen() -> NoReturn:
@@ -42,6 +48,16 @@ def main() -> NoReturn:
     threading.Thread(target=_send, args=(outbox, reports), name="reports", daemon=True).start()
     host.finished.wait()
     os._exit(0)  # a reader may still be inside FFmpeg, which an orderly exit of Python would pull from under it
+
+
+class _Forwarder(logging.Handler):
+    def __init__(self, outbox: Outbox) -> None:
+        super().__init__()
+        self._outbox = outbox
+
+    def emit(self, record: logging.LogRecord) -> None:
+        topic = LogLine, record.pathname, record.lineno, record.threadName
+        self._outbox.post(topic, LogLine(record.name, record.levelno, self.format(record)))
 
 
 def _send(outbox: Outbox, pipe: IO[bytes]) -> None:

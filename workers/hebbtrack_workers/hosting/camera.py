@@ -5,9 +5,9 @@ import math
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from hebbtrack_workers.hosting.messages import (
     CameraState,
@@ -19,12 +19,15 @@ from hebbtrack_workers.hosting.messages import (
     view_of,
 )
 from hebbtrack_workers.hosting.outbox import Outbox
-from hebbtrack_workers.hosting.pacing import Backoff, RateMeter, Throttle
+from hebbtrack_workers.hosting.pacing import Backoff, Throttle
 from hebbtrack_workers.hosting.pictures import Photographer, snapshot_jpeg
+from hebbtrack_workers.hosting.progress import Progress
 from hebbtrack_workers.picture import Picture
 from hebbtrack_workers.pipeline import Pipeline
 from hebbtrack_workers.results import EndReason, Event, EventType, Frame
+from hebbtrack_workers.sources.address import Address
 from hebbtrack_workers.sources.feed import Feed, Offline
+from hebbtrack_workers.sources.work import PATIENCE_S, Turns, Work
 
 logger = logging.getLogger(__name__)
 
@@ -34,6 +37,19 @@ STATUS_RATE = 2.0
 # By then the first people have walked off their ghosts. After that a scene changes slowly, and a memory is large.
 FIRST_MEMORY_S = 20.0
 MEMORY_EVERY_S = 300.0
+# Analysis can skip any frame, and decoding only whole runs of them. So when time is short, three threads decode for
+# each one that analyses.
+DECODING_LANES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Commons:
+    """What the cameras of a host share."""
+
+    outbox: Outbox
+    open_feed: Callable[[Address, Work], Feed] = Feed
+    analysis: Turns = field(default_factory=Turns)
+    decoding: Turns = field(default_factory=lambda: Turns(DECODING_LANES))
 
 
 class Camera:
@@ -43,14 +59,18 @@ class Camera:
     """
 
     def __init__(
-        self, settings: RunCamera, outbox: Outbox, turn: threading.Event, predecessor: "Camera | None" = None
+        self, settings: RunCamera, commons: Commons, turn: threading.Event, predecessor: "Camera | None" = None
     ) -> None:
         self.settings = settings
         self.finished = threading.Event()
         """Its last record is in the outbox."""
         self.memory = settings.memory
         self._id = settings.camera
-        self._outbox = outbox
+        self._outbox = commons.outbox
+        self._open_feed = commons.open_feed
+        self._feed: Feed | None = None
+        self._work, self._decoding = Work(commons.analysis), Work(commons.decoding)
+        self._earlier_stage_s: dict[str, float] = {}
         self._stopping = threading.Event()
         self._erasures: deque[frozenset[str]] = deque()
         self._pipeline: Pipeline | None = None
@@ -60,7 +80,7 @@ class Camera:
         self._photographer = Photographer()
         self._analysis = Throttle()
         self._reporting = Throttle()
-        self._meter = RateMeter()
+        self._progress = Progress()
         self._status = CameraStatus(settings.camera)
         self._newest: tuple[Picture, Frame] | None = None
         threading.Thread(target=self._run, args=(turn, predecessor), name=f"camera {self._id}", daemon=True).start()
@@ -68,6 +88,14 @@ class Camera:
     @property
     def stopping(self) -> bool:
         return self._stopping.is_set()
+
+    @property
+    def is_gone(self) -> bool:
+        """Whether none of its threads can hang any more."""
+        return self.finished.is_set() and not (self._feed and self._feed.is_reading)
+
+    def has_hung(self, passed_s: float) -> bool:
+        return self._work.has_hung(passed_s) or self._decoding.has_hung(passed_s)
 
     def stop(self) -> None:
         self._stopping.set()
@@ -87,7 +115,11 @@ class Camera:
         turn.wait()
         if predecessor is not None:
             self.memory = predecessor.memory or self.memory
-        with Feed(self.settings.address) as feed:
+        if self.stopping:  # replaced while it waited
+            self.finished.set()
+            return
+        with self._open_feed(self.settings.address, self._decoding) as feed:
+            self._feed = feed
             while not self.stopping:
                 news = feed.next(POLL_S)
                 self._erase()
@@ -95,7 +127,7 @@ class Camera:
                     case Picture() as picture if self._wants(picture):
                         with self._faults_contained():
                             self._analyse(picture)
-                            self._count_frame(feed.dropped)
+                            self._count_frame(picture, feed.dropped)
                     case Offline(error=error):
                         self._end_tracks(EndReason.CAMERA_OFFLINE)
                         self._go_offline(error)
@@ -116,6 +148,7 @@ class Camera:
 
     def _analyse(self, picture: Picture) -> None:
         if self._pipeline is None:
+            self._work.allow(PATIENCE_S)  # a classifier may have a library to load
             self._memory_due_s = picture.offset_s + FIRST_MEMORY_S
             self._pipeline = Pipeline(self._id, self.settings.setup, self.memory)
         frame = self._pipeline.step(picture)
@@ -130,12 +163,18 @@ class Camera:
             self._memory_due_s = picture.offset_s + MEMORY_EVERY_S
             self._send_memory()
 
-    def _count_frame(self, dropped: int) -> None:
+    def _count_frame(self, picture: Picture, dropped: int) -> None:
         now_s = time.monotonic()
-        self._meter.tick(now_s)
-        self._status = replace(self._status, frames_processed=self._status.frames_processed + 1)
+        self._progress.count_frame(now_s, time.time() - picture.time)
         if self._reporting.admits(now_s, STATUS_RATE):
-            self._report(replace(self._status, fps=round(self._meter.rate, 1), frames_dropped=dropped))
+            stage_s = {"decode": self._decoding.spent_s, **self._stage_s()}
+            self._report(self._progress.running(self._status, dropped, stage_s))
+
+    def _stage_s(self) -> dict[str, float]:
+        """With the time of the pipelines that failed, so that it never falls."""
+        if self._pipeline is None:
+            return self._earlier_stage_s
+        return {name: spent_s + self._earlier_stage_s.get(name, 0) for name, spent_s in self._pipeline.stage_s.items()}
 
     def _finish(self) -> None:
         with self._faults_contained():
@@ -153,7 +192,8 @@ class Camera:
         A broken pipeline cannot be asked to end its tracks, so the store does that when it reads `interrupted`.
         """
         try:
-            yield
+            with self._work.step():
+                yield
         except Exception as fault:
             now_s = time.monotonic()
             if self._backoff.is_repeat(now_s):
@@ -161,6 +201,7 @@ class Camera:
             else:
                 logger.exception("tracking failed on camera %s", self._id)
             self._resume_at_s = now_s + self._backoff.pause_s(now_s)
+            self._earlier_stage_s = self._stage_s()
             self._pipeline, self._newest, self._photographer = None, None, Photographer()
             self._go_offline(f"tracking failed ({type(fault).__name__}) and is being restarted", EndReason.INTERRUPTED)
 
@@ -168,8 +209,7 @@ class Camera:
         # Each failed attempt to come back lands here, but only the first is news.
         if self._status.state is not CameraState.OFFLINE:
             self._announce(Event(EventType.CAMERA_OFFLINE, time.time(), self._id, reason=reason, error=error))
-        self._meter.reset()
-        self._report(replace(self._status, state=CameraState.OFFLINE, error=error, fps=0.0))
+        self._report(self._progress.halted(self._status, error))
 
     def _end_tracks(self, reason: EndReason) -> None:
         self._newest = None

@@ -3,8 +3,11 @@
 import threading
 from typing import assert_never
 
-from hebbtrack_workers.hosting.camera import Camera
+from hebbtrack_workers.hosting.camera import Camera, Commons
+from hebbtrack_workers.hosting.compiling import Compiling
 from hebbtrack_workers.hosting.messages import (
+    Check,
+    Checked,
     Command,
     Erase,
     Ready,
@@ -27,7 +30,10 @@ class Host:
         self.finished = threading.Event()
         """It was told to shut down, and everything is stored."""
         self._outbox = outbox
+        self._commons = Commons(outbox)
         self._cameras: dict[str, Camera] = {}
+        self._watched: list[Camera] = []  # those that are being replaced or removed too
+        self._compiling = Compiling()
         self._compiled = threading.Event()
         threading.Thread(target=self._compile, name="compiler", daemon=True).start()
 
@@ -45,18 +51,24 @@ class Host:
                 snapshot = camera.snapshot(max_width_px) if camera else None
                 self._outbox.post((SnapshotTaken, request), SnapshotTaken(request, snapshot))
             case Erase(identities=identities):
-                for each in self._cameras.values():
+                for each in self._watched:
                     each.erase(identities)
+            case Check(passed_s=passed_s):
+                self._outbox.post(Checked, Checked(None if self._compiling else self._find_hung(passed_s)))
             case Shutdown():
                 threading.Thread(target=self._shut_down, args=(self._cameras.copy(),), daemon=True).start()
             case _:
                 assert_never(command)
         self._cameras = {key: camera for key, camera in self._cameras.items() if not camera.finished.is_set()}
+        self._watched = [camera for camera in self._watched if not camera.is_gone]
+
+    def _find_hung(self, passed_s: float) -> str | None:
+        return next((camera.settings.camera for camera in self._watched if camera.has_hung(passed_s)), None)
 
     def _compile(self) -> None:
         warm_up()
-        self._compiled.set()
         self._outbox.post(Ready, Ready())
+        self._compiled.set()
 
     def _run(self, settings: RunCamera) -> None:
         old = self._cameras.get(settings.camera)
@@ -69,7 +81,8 @@ class Host:
             predecessor = old if view_of(settings.address) == view_of(old.settings.address) else None
         # A camera's events stay in order across a restart, because the new one waits for the old.
         turn = old.finished if old else self._compiled
-        self._cameras[settings.camera] = Camera(settings, self._outbox, turn, predecessor)
+        self._cameras[settings.camera] = Camera(settings, self._commons, turn, predecessor)
+        self._watched.append(self._cameras[settings.camera])
 
     def _shut_down(self, cameras: dict[str, Camera]) -> None:
         for camera in cameras.values():

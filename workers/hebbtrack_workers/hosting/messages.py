@@ -3,8 +3,9 @@
 import hashlib
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import Self
 
 from hebbtrack_workers.results import Event, Frame, PathPiece
 from hebbtrack_workers.setup import Setup
@@ -62,6 +63,14 @@ class Erase:
 
 
 @dataclass(frozen=True, slots=True)
+class Check:
+    """Is all well? The next is not sent until this one is answered."""
+
+    passed_s: float
+    """Since the last one, at least."""
+
+
+@dataclass(frozen=True, slots=True)
 class Stored:
     """Every record up to number `n` is on disk."""
 
@@ -73,7 +82,7 @@ class Shutdown:
     """End every track, deliver every record, and exit."""
 
 
-Command = RunCamera | StopCamera | TakeSnapshot | Erase | Stored | Shutdown
+Command = RunCamera | StopCamera | TakeSnapshot | Erase | Check | Stored | Shutdown
 
 
 # From the host
@@ -118,11 +127,14 @@ class CameraStatus:
     frames_processed: int = 0
     frames_dropped: int = 0
     lag_s: float = 0.0
-    """From a frame's arrival to its result."""
+    """From a frame's arrival to its result, at worst in the last seconds."""
     overloaded: bool = False
     """Its host cannot keep up, so fewer frames are analysed."""
     stage_s: Mapping[str, float] = field(default_factory=dict)
     """By name, the time spent in each stage since the camera started."""
+
+    def offline(self, error: str) -> Self:
+        return replace(self, state=CameraState.OFFLINE, error=error, fps=0.0, lag_s=0.0, overloaded=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,6 +162,21 @@ class SnapshotTaken:
     """None if the camera has no picture."""
 
 
-News = Ready | Frame | CameraStatus | SceneMemory
+@dataclass(frozen=True, slots=True)
+class Checked:
+    hung: str | None
+    """A camera with a thread that has hung. Only the end of the process frees it."""
+
+
+@dataclass(frozen=True, slots=True)
+class LogLine:
+    """For the service's log, which knows the level and the format that the user chose."""
+
+    logger: str
+    level: int
+    text: str
+
+
+News = Frame | CameraStatus | SceneMemory
 """A `Frame` is for live viewers only: it holds no events or paths, and a newer one may take its place."""
-Report = News | Delivery | SnapshotTaken
+Report = News | Ready | Delivery | SnapshotTaken | Checked | LogLine

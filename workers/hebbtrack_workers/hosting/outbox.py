@@ -40,7 +40,8 @@ class Outbox:
         self._sending = False
         self._newest: dict[Hashable, Report] = {}
         self._gaps: dict[str, Event] = {}
-        self._dropped_tracks: set[str | None] = set()
+        self._dropped_tracks: dict[str | None, str] = {}  # with their cameras
+        self._tracking: set[str] = set()  # cameras that may have open tracks in the log
 
     def keep(self, camera: str, records: Iterable[Record]) -> None:
         with self._changed:
@@ -49,6 +50,8 @@ class Outbox:
                     self._records.append(record)
                 else:
                     self._drop(camera, record)
+                if isinstance(record, Event):
+                    self._follow(record)
             self._declare_gaps()
             self._changed.notify_all()
 
@@ -96,17 +99,24 @@ class Outbox:
             return False
         if not isinstance(record, Event):
             return len(self._records) < self._capacity // 2
-        ends_tracks = record.state is TrackState.ENDED or record.reason is EndReason.INTERRUPTED
-        return len(self._records) < self._capacity or ends_tracks
+        interrupts = record.reason is EndReason.INTERRUPTED and record.camera in self._tracking
+        return len(self._records) < self._capacity or record.state is TrackState.ENDED or interrupts
 
     def _drop(self, camera: str, record: Record) -> None:
         if record.track not in self._dropped_tracks or isinstance(record, Event):
             gap = self._gaps.get(camera) or Event(EventType.LOG_GAP, time.time(), camera, error=GAP_CAUSE)
             self._gaps[camera] = replace(gap, dropped=(gap.dropped or 0) + isinstance(record, Event))
         if isinstance(record, Event) and record.type is EventType.TRACK_STARTED:
-            self._dropped_tracks.add(record.track)
-        elif isinstance(record, Event) and record.state is TrackState.ENDED:
-            self._dropped_tracks.discard(record.track)
+            self._dropped_tracks[record.track] = camera
+
+    def _follow(self, event: Event) -> None:
+        if event.type is EventType.TRACK_STARTED and event.track not in self._dropped_tracks:
+            self._tracking.add(event.camera)
+        elif event.state is TrackState.ENDED:
+            self._dropped_tracks.pop(event.track, None)
+        elif event.type is EventType.CAMERA_OFFLINE:  # interrupted and erased tracks have had no end of their own
+            self._tracking.discard(event.camera)
+            self._dropped_tracks = {track: of for track, of in self._dropped_tracks.items() if of != event.camera}
 
     def _declare_gaps(self) -> None:
         if len(self._records) < self._capacity // 2:

@@ -14,7 +14,7 @@ from av.video.stream import VideoStream
 
 from hebbtrack_workers.errors import SourceError
 from hebbtrack_workers.sources.address import Address, Kind
-from hebbtrack_workers.sources.source import MAX_SIDE_PX, LoginError, check_size
+from hebbtrack_workers.sources.source import MAX_SIDE_PX, LoginError, SilenceError, check_size
 
 SILENCE_S = 4.0  # a stalled camera is reported within 5 s, and one at half a frame a second still passes
 CONNECT_S = 8.0  # some cameras take seconds to check a password or to start their encoder
@@ -32,6 +32,7 @@ _CAMERA_OPTIONS = {
     "fpsprobesize": "0",
 }
 # The whitelists keep a playlist or a redirect from a camera away from local files, and a file away from the network.
+# With no `rtsp` among them FFmpeg follows no RTSP redirect, which would take the password along to the new host.
 _OPTIONS = {
     Kind.RTSP: {
         **_CAMERA_OPTIONS,
@@ -39,7 +40,12 @@ _OPTIONS = {
         "rtsp_transport": "tcp",
         "allowed_media_types": "video",
     },
-    Kind.HTTP: {**_CAMERA_OPTIONS, "protocol_whitelist": "http,https,tcp,tls,crypto"},
+    Kind.HTTP: {
+        **_CAMERA_OPTIONS,
+        "protocol_whitelist": "http,https,tcp,tls,crypto",
+        # What FFmpeg may decode as it studies the stream. The size limit misses streams that begin late, as FLV's do.
+        "codec_whitelist": "mjpeg",
+    },
     Kind.PATH: {"protocol_whitelist": "file,crypto", "pattern_type": "none"},
 }
 
@@ -58,7 +64,7 @@ def open_container(address: Address) -> InputContainer:
         if not address.is_network:
             failure = _file_failure(address, error)
         elif time.monotonic() >= deadline:  # the error is no guide: RTSP calls silence invalid data
-            failure = SourceError(f"{address}: the camera did not answer within {CONNECT_S:g} s")
+            failure = SilenceError(f"{address}: the camera did not answer within {CONNECT_S:g} s")
         else:
             failure = _camera_failure(address, error)
     raise failure
@@ -86,7 +92,7 @@ def reading_failure(address: Address, error: av.FFmpegError) -> SourceError:
     if not address.is_network:
         return SourceError(f"{address}: the file is damaged, and the rest cannot be read ({error.strerror})")
     if isinstance(error, av.ExitError | TimeoutError):
-        return SourceError(f"{address}: the camera sent nothing for {SILENCE_S:g} s")
+        return SilenceError(f"{address}: the camera sent nothing for {SILENCE_S:g} s")
     return SourceError(f"{address}: the connection to the camera broke ({error.strerror})")
 
 
@@ -108,6 +114,8 @@ def _camera_failure(address: Address, error: av.FFmpegError) -> SourceError:
         cause = "cannot reach the camera: the connection was refused; check the host and the port"
     elif error.errno == errno.EIO:  # all that FFmpeg says of a failed name look-up or TLS handshake
         cause = "cannot reach the camera: the host name is unknown, or the connection failed at once"
+    elif error.errno == errno.EINVAL:  # all that FFmpeg says of a protocol that is not on the whitelist
+        cause = "the camera redirects to an address that is not followed; give the stream's own URL"
     elif isinstance(error, OSError):
         cause = f"cannot reach the camera ({error.strerror})"
     elif isinstance(error, av.InvalidDataError | av.EOFError):

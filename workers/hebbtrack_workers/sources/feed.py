@@ -1,25 +1,33 @@
 """A source as a running service needs it: in real time, never behind, and back by itself after a fault."""
 
 import logging
+import math
 import threading
 import time
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Self
 
 from hebbtrack_workers.errors import SourceError
 from hebbtrack_workers.picture import Picture
 from hebbtrack_workers.sources.address import Address
+from hebbtrack_workers.sources.arrivals import Decoding
 from hebbtrack_workers.sources.backlog import Backlog
+from hebbtrack_workers.sources.knocking import wait_for_answer
 from hebbtrack_workers.sources.opening import open_source
-from hebbtrack_workers.sources.source import LoginError, Source
+from hebbtrack_workers.sources.source import LoginError, SilenceError, Source
+from hebbtrack_workers.sources.work import PATIENCE_S, Turns, Work
 
 logger = logging.getLogger(__name__)
 
 FIRST_RETRY_S = 0.25
-LONGEST_RETRY_S = 2.0  # with the wait for a key frame, tracking is back within 5 s of the camera
+LONGEST_RETRY_S = 1.0  # with the wait for a key frame, tracking is back within 5 s of the camera
+LASTING_S = 2.0  # a connection that dies sooner earns no quick retry, even if it gave a picture
 LOGIN_RETRY_S = 30.0  # cameras lock an account after a few wrong passwords in quick succession
 # A read cannot be interrupted. One that is stuck ends at its own deadline, and closing does not wait for that.
 CLOSE_WAIT_S = 1.0
+# Times are stored in milliseconds, and frames that arrive in one burst must not share one.
+LEAST_STEP_S = 0.001
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,8 +44,9 @@ class Feed:
     `Picture.time` is the arrival; `number` and `offset_s` keep rising across reconnects.
     """
 
-    def __init__(self, address: Address) -> None:
+    def __init__(self, address: Address, decoding: Work | None = None) -> None:
         self._address = address
+        self._decoding = Decoding(decoding or Work(Turns()))
         self._closed = threading.Event()
         self._news = threading.Condition()
         self._backlog = Backlog()
@@ -47,6 +56,7 @@ class Feed:
         self._last_error: str | None = None
         self._number = 0
         self._offset_s = 0.0
+        self._time = 0.0
         self._arrival_s: float | None = None
         self._thread = threading.Thread(target=self._run, name=f"feed {address.camera_id}", daemon=True)
         self._thread.start()
@@ -59,8 +69,13 @@ class Feed:
 
     @property
     def dropped(self) -> int:
-        """How many pictures were passed over because the reader was too slow."""
-        return self._backlog.dropped
+        """How many pictures were passed over because the reader, or decoding, was too slow."""
+        return self._backlog.dropped + self._decoding.dropped
+
+    @property
+    def is_reading(self) -> bool:
+        """It may still be after `close`."""
+        return self._thread.is_alive()
 
     def next(self, timeout_s: float | None) -> Picture | Offline | None:
         """The next picture or fault, in the order they came; None if neither comes in time, or after `close`."""
@@ -88,22 +103,25 @@ class Feed:
         retry_s = FIRST_RETRY_S
         while not self._closed.is_set():
             began_s = time.monotonic()
+            self._decoding.work.allow(PATIENCE_S if self._address.is_network else math.inf)
             fault = self._play_once()
+            self._decoding.work.allow(math.inf)
             self._report(str(fault))
             if not self._address.is_network:
                 return
-            # A connection that dies at once earns no quick retry, even if it gave a picture.
-            lasted = self._arrival_s is not None and self._arrival_s - began_s > LONGEST_RETRY_S
+            lasted = self._arrival_s is not None and self._arrival_s - began_s > LASTING_S
             retry_s = FIRST_RETRY_S if lasted else min(2 * retry_s, LONGEST_RETRY_S)
             self._closed.wait(LOGIN_RETRY_S if isinstance(fault, LoginError) else retry_s)
+            if isinstance(fault, SilenceError):
+                wait_for_answer(self._address, self._closed)
 
     def _play_once(self) -> SourceError:
         """Returns why the pictures stopped."""
         try:
-            with open_source(self._address) as source:
+            with open_source(self._address, live=self._decoding if self._address.is_network else None) as source:
                 self._relay(source)
         except SourceError as error:
-            return error
+            return type(error)(*error.args)  # its traceback would keep the decoder's memory
         except Exception as error:
             # A dead thread would leave the camera looking healthy for ever. The text may hold the password.
             logger.error("reading %s failed with %s", self._address, type(error).__name__)
@@ -114,7 +132,7 @@ class Feed:
         began_s = time.monotonic()
         first_number = self._number
         first_offset_s = 0.0 if self._arrival_s is None else self._offset_s + began_s - self._arrival_s
-        for picture in source:
+        for picture in source if self._address.is_network else self._in_steps(source.pictures):
             early_s = 0.0 if self._address.is_network else began_s + picture.offset_s - time.monotonic()
             if self._closed.wait(max(early_s, 0.0)):
                 return
@@ -122,10 +140,20 @@ class Feed:
             self._offset_s = first_offset_s + picture.offset_s
             self._arrival_s = time.monotonic()
             self._last_error = None
-            arrived = Picture(picture.y, picture.u, picture.v, self._number, self._offset_s, time.time(), picture.pts)
+            self._time = _apart(self._time, picture.time if self._address.is_network else time.time())
+            arrived = replace(picture, number=self._number, offset_s=self._offset_s, time=self._time)
             with self._news:
-                self._backlog.add(arrived, self._arrival_s)
+                self._backlog.add(arrived, self._arrival_s - max(time.time() - self._time, 0.0))
                 self._news.notify()
+
+    def _in_steps(self, pictures: Iterator[Picture]) -> Iterator[Picture]:
+        """Only a camera waits for its pictures. For any other source, all the time is work."""
+        while True:
+            with self._decoding.work.step():
+                picture = next(pictures, None)
+            if picture is None:
+                return
+            yield picture
 
     def _report(self, error: str) -> None:
         if error == self._last_error:
@@ -134,3 +162,8 @@ class Feed:
         with self._news:
             self._unread_fault, self._fault_follows = Offline(error), self._number
             self._news.notify()
+
+
+def _apart(last_time: float, new_time: float) -> float:
+    """A time that is far before the last means that the clock was set back, and is believed."""
+    return max(new_time, last_time + LEAST_STEP_S) if new_time > last_time - 1 else new_time

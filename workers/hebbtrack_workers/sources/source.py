@@ -14,6 +14,10 @@ class LoginError(SourceError):
     """The camera refused the user name and password."""
 
 
+class SilenceError(SourceError):
+    """Nothing came from the camera, not even a refusal."""
+
+
 @dataclass(frozen=True, slots=True)
 class SourceInfo:
     """The size is that of the first picture. The rate and the count are what the source claims, if anything."""

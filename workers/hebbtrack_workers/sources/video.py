@@ -5,7 +5,7 @@ from __future__ import annotations  # PyAV's Packet is generic in its stubs alon
 import logging
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from itertools import chain
 
 import av
@@ -16,6 +16,8 @@ from av.video.stream import VideoStream
 from hebbtrack_workers.errors import SourceError
 from hebbtrack_workers.picture import Picture
 from hebbtrack_workers.sources.address import Address
+from hebbtrack_workers.sources.arrivals import Arrival, Arrivals, Decoding
+from hebbtrack_workers.sources.backlog import MAX_WAIT_S
 from hebbtrack_workers.sources.container import choose_video, open_container, reading_failure
 from hebbtrack_workers.sources.planes import PlaneReader
 from hebbtrack_workers.sources.source import ASSUMED_FPS, Source, SourceInfo, check_size
@@ -36,21 +38,39 @@ _STILL_FORMAT_ENDINGS = ("image2", "_pipe")
 
 
 @contextmanager
-def open_video(address: Address, start_time: float) -> Iterator[Source]:
-    with open_container(address) as container:
-        decoder = _Decoder(address, container, choose_video(address, container), start_time)
-        pictures = decoder.pictures()
+def open_video(address: Address, start_time: float, live: Decoding | None) -> Iterator[Source]:
+    with ExitStack() as stack:
+        container = stack.enter_context(open_container(address))
+        video = choose_video(address, container)
+        decoder = _Decoder(address, container, video, start_time, live)
+        packets = _packets(address, container, video)
+        if live is None:
+            pictures = decoder.pictures(Arrival(packet, time.monotonic()) for packet in packets)
+        else:
+            pictures = decoder.pictures(stack.enter_context(closing(Arrivals(packets))).each(PICTURE_DEADLINE_S))
         first = next(pictures)  # headers can lack the size, and know nothing of rotation
-        check_size(address.url, first.width, first.height)
         yield Source(decoder.info(first), chain([first], pictures))
 
 
+def _packets(address: Address, container: InputContainer, video: VideoStream) -> Iterator[Packet[VideoStream]]:
+    try:
+        yield from container.demux(video)
+    except av.FFmpegError as error:
+        failure = reading_failure(address, error)
+    else:
+        return
+    raise failure
+
+
 class _Decoder:
-    def __init__(self, address: Address, container: InputContainer, video: VideoStream, start_time: float) -> None:
+    def __init__(
+        self, address: Address, container: InputContainer, video: VideoStream, start_time: float, live: Decoding | None
+    ) -> None:
         self._address = address
         self._container = container
         self._video = video
         self._start_time = start_time
+        self._live = live
         self._is_camera = address.is_network
         stamped = container.format.name not in _UNSTAMPED_FORMATS
         self._timed_by_arrival = self._is_camera and not stamped
@@ -70,57 +90,59 @@ class _Decoder:
         count = self._video.frames or (round(length_s * self._fps) if length_s and self._fps else None)
         return SourceInfo(self._video.codec.canonical_name, first.width, first.height, self._fps, count)
 
-    def pictures(self) -> Iterator[Picture]:
+    def pictures(self, arrivals: Iterator[Arrival | None]) -> Iterator[Picture]:
         """At least one picture, or else `SourceError`."""
         last = None
         deadline = time.monotonic() + PICTURE_DEADLINE_S
-        for packet in self._packets():
-            if packet.size:
-                last = packet
-            for picture in self._decode(packet):
-                yield picture
-                deadline = time.monotonic() + PICTURE_DEADLINE_S
+        for arrival in arrivals:
+            if arrival is not None:
+                last = arrival.packet if arrival.packet.size else last
+                with self._live.work.step() if self._live else nullcontext():
+                    pictures = list(self._decode(arrival))
+                for picture in pictures:
+                    yield picture
+                    deadline = time.monotonic() + PICTURE_DEADLINE_S
             if self._is_camera and time.monotonic() > deadline:
                 raise SourceError(f"{self._address}: the camera sent no whole picture for {PICTURE_DEADLINE_S:g} s")
         self._check_ending(last)
 
-    def _packets(self) -> Iterator[Packet[VideoStream]]:
-        try:
-            yield from self._container.demux(self._video)
-        except av.FFmpegError as error:
-            failure = reading_failure(self._address, error)
-        else:
-            return
-        raise failure
-
-    def _decode(self, packet: Packet[VideoStream]) -> Iterator[Picture]:
+    def _decode(self, arrival: Arrival) -> Iterator[Picture]:
+        packet, arrived_s, skipped = arrival
+        is_late = time.monotonic() - arrived_s > MAX_WAIT_S and not packet.is_keyframe
+        if self._live and skipped:
+            self._live.dropped += skipped
+            self._number += skipped
+            self._video.codec_context.flush_buffers()
         try:
             frames = self._video.decode(packet)
         except av.FFmpegError:
             if self._number:  # a stream joined between key frames starts with packets that mean nothing
-                self._count(None)
+                self._count(None, arrived_s)
                 self._smeared_until_s = self._offset_s + HEALING_S
             return
         for frame in frames:
-            self._count(frame.best_effort_timestamp)  # in an AVI file with B-frames, `pts` runs to and fro
+            self._count(frame.best_effort_timestamp, arrived_s)  # in an AVI file with B-frames, `pts` runs to and fro
             if frame.is_corrupt or packet.is_corrupt:
                 self._smeared_until_s = self._offset_s + HEALING_S
             elif frame.key_frame:
                 self._smeared_until_s = 0.0
-            if self._offset_s >= self._smeared_until_s:
-                yield self._picture(frame)
+            if self._live and is_late:  # decoded only because the frames that follow need it
+                self._live.dropped += 1
+            elif self._offset_s >= self._smeared_until_s:
+                yield self._picture(frame, arrived_s)
 
-    def _count(self, pts: int | None) -> None:
+    def _count(self, pts: int | None, arrived_s: float) -> None:
         stamp_s = None if pts is None else pts * self._tick_s
         self._number += 1
-        self._offset_s = self._timeline.advance(time.monotonic() if self._timed_by_arrival else stamp_s)
+        self._offset_s = self._timeline.advance(arrived_s if self._timed_by_arrival else stamp_s)
 
-    def _picture(self, frame: av.VideoFrame) -> Picture:
+    def _picture(self, frame: av.VideoFrame, arrived_s: float) -> Picture:
+        check_size(self._address.url, frame.width, frame.height)
         if self._planes is None:
             self._planes = PlaneReader(frame.rotation)
         y, u, v = self._planes.read(frame)
         self._given += 1
-        when = time.time() if self._is_camera else self._start_time + self._offset_s
+        when = time.time() - (time.monotonic() - arrived_s) if self._is_camera else self._start_time + self._offset_s
         return Picture(y, u, v, self._number, self._offset_s, when, frame.pts)
 
     def _check_ending(self, last: Packet[VideoStream] | None) -> None:
