@@ -3,13 +3,14 @@
 import fcntl
 import os
 import secrets
+import stat
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from hebbtrack.store.files import OWNER_ONLY_FILE, database_files
 from hebbtrack_workers.errors import SettingError
 
-OWNER_ONLY_FILE = 0o600
 OWNER_ONLY_FOLDER = 0o700
 
 
@@ -19,6 +20,7 @@ class DataFolder:
         self.database = self.path / "hebbtrack.db"
         self.token = self.path / "token"
         self.signing_key = self.path / "signing-key"
+        self.private_files = (*database_files(self.database), self.token, self.signing_key)
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
@@ -31,6 +33,7 @@ class DataFolder:
                 lock = stack.enter_context(lock_path.open("r+"))
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 _create(self.database)  # SQLite gives its journals the same permissions
+                self._hide_files()
                 lock.truncate()
                 print(os.getpid(), file=lock, flush=True)
             except BlockingIOError:
@@ -41,6 +44,12 @@ class DataFolder:
             except OSError as error:
                 raise SettingError(f"cannot use {self.path} as the data folder: {error.strerror}") from None
             yield
+
+    def _hide_files(self) -> None:
+        """One that was copied in, as a backup is, may be open to all."""
+        for path in self.private_files:
+            if path.exists() and path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
+                path.chmod(OWNER_ONLY_FILE)
 
 
 def read_secret(path: Path) -> str | None:

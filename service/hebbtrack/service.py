@@ -12,10 +12,23 @@ from hebbtrack.hub import Hub
 from hebbtrack.store import cameras as saved_cameras
 from hebbtrack.store import log, scenes
 from hebbtrack.store.database import Database, StoreError
-from hebbtrack.store.transaction import Transaction
+from hebbtrack.store.transaction import Logged, Transaction
+from hebbtrack.store.upkeep import Upkeep
 from hebbtrack.store.writer import Writer
 from hebbtrack.supervision.memories import Memories
 from hebbtrack.supervision.supervisor import Supervisor
+from hebbtrack_workers.results import EventType
+
+# Only a backup, or another program that reads the database, keeps the journal busy through so many tries.
+JOURNAL_TRIES = 4
+
+
+class _ForgettingHub(Hub):
+    def publish(self, logged: list[Logged]) -> None:
+        """An erasure changes events that are in memory too, so replays go to the database again."""
+        if any(event.type is EventType.IDENTITY_DELETED for event, _ in logged):
+            self._recent.clear()
+        super().publish(logged)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +44,18 @@ class Service:
             # Quiet cameras write nothing, so nothing else might find out that the disk has room again.
             with suppress(StoreError):
                 await self.writer.write(lambda _: None)
-        return self.supervisor.ready and self.writer.failure is None
+        return self.supervisor.ready and self.writer.failure is None and self.database.has_room()
+
+    async def erase(self, identity_id: str) -> bool:
+        """Returns whether there was such a person. `writer.erasure_lingers` then says if the files are clean yet."""
+        identities = await self.writer.write(lambda transaction: transaction.erase(identity_id))
+        if not identities:
+            return False
+        self.supervisor.erase(identities)
+        for _ in range(JOURNAL_TRIES):
+            if self.writer.erasure_lingers:
+                await self.writer.empty_journal()
+        return True
 
     async def wind_down(self) -> None:
         """End every track, then let subscribers go once they have been told."""
@@ -45,11 +69,12 @@ async def running(folder: DataFolder, cameras: Sequence[CameraEntry], settings: 
     async with AsyncExitStack() as stack:
         database = stack.enter_context(closing(Database(folder.database)))
         with database.transaction() as connection:
-            hub = Hub(log.log_id(connection), log.last_seq(connection))
+            hub = _ForgettingHub(log.log_id(connection), log.last_seq(connection))
             saved, learned = saved_cameras.load(connection), scenes.load(connection)
         writer = Writer(database, hub.publish)
         stack.push_async_callback(writer.close)
         await writer.write(Transaction.interrupt)
+        stack.push_async_callback(Upkeep(database, writer, settings.retention_days).close)
         memories = Memories(writer, learned)
         stack.push_async_callback(memories.close)
         supervisor = Supervisor(writer, hub, memories)

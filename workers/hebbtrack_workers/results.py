@@ -61,6 +61,8 @@ class EventType(StrEnum):
     CAMERA_ONLINE = "camera.online"
     CAMERA_OFFLINE = "camera.offline"
     LOG_GAP = "log.gap"
+    IDENTITY_DELETED = "identity.deleted"
+    REDACTED = "redacted"
 
 
 @dataclass(frozen=True, slots=True)

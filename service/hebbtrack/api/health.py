@@ -22,7 +22,7 @@ async def alive() -> Health:
 
 @router.get("/readyz")
 async def ready(service: TheService) -> Health:
-    """503 until the kernels are compiled, and while the store takes no writes."""
+    """503 until the kernels are compiled, and while the disk is full or the store takes no writes."""
     if not await service.is_ready():
         raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, "not ready")
     return Health()

@@ -1,10 +1,10 @@
-"""`/v1/identities`. The routes are not async, so FastAPI runs their queries off the event loop."""
+"""`/v1/identities`. The routes that read are not async, so FastAPI runs their queries off the event loop."""
 
 from dataclasses import replace
 from http import HTTPStatus
 from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Query
+from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import Field
 
 from hebbtrack.api.access import Access
@@ -17,6 +17,8 @@ from hebbtrack.store.identities import StoredIdentity
 from hebbtrack.store.tracks import TrackFilter
 
 router = APIRouter(prefix="/v1/identities", tags=["identities"])
+
+UNKNOWN = "there is no identity with this id"
 
 
 class IdentityQuery(VisitQuery):
@@ -49,7 +51,19 @@ def get_identity(id: str, service: TheService, access: TheAccess) -> IdentityInF
                     aliases=identities.aliases_of(connection, identity.id),
                     visits=[shown_track(visit, access) for visit in visits],
                 )
-    raise HTTPException(HTTPStatus.NOT_FOUND, "there is no identity with this id")
+    raise HTTPException(HTTPStatus.NOT_FOUND, UNKNOWN)
+
+
+@router.delete(
+    "/{id}",
+    status_code=HTTPStatus.NO_CONTENT,
+    responses={HTTPStatus.ACCEPTED: {"description": "Erased. Its bytes leave the files once a running backup is over"}},
+)
+async def erase_identity(id: str, service: TheService) -> Response:
+    """Erases the person's tracks, paths, pictures and learned look, and redacts their events. Takes an alias too."""
+    if not await service.erase(id):
+        raise HTTPException(HTTPStatus.NOT_FOUND, UNKNOWN)
+    return Response(status_code=HTTPStatus.ACCEPTED if service.writer.erasure_lingers else HTTPStatus.NO_CONTENT)
 
 
 def _shown(identity: StoredIdentity, access: Access) -> Identity:

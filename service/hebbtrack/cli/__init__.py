@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from hebbtrack.cli import develop, probe, serve, track
+from hebbtrack.cli import backup, develop, probe, serve, track
 from hebbtrack_workers.errors import HebbtrackError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app.command()(serve.demo)
 app.command()(probe.probe)
 app.command()(track.track)
 app.command()(serve.token)
+app.command()(backup.backup)
 app.command()(develop.develop)
 
 

@@ -24,8 +24,9 @@ class Event(Output):
 
     seq: int
     type: EventType
-    time: Time
-    camera: str
+    time: Time | None = None
+    """Every event has it, and `camera`, but a `redacted` one."""
+    camera: str | None = None
     track: str | None = None
     identity: str | None = None
     box: Box | None = None

@@ -1,25 +1,30 @@
 """Opening the database, and bringing its schema up to date."""
 
+import secrets
+import shutil
 import sqlite3
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing
 from pathlib import Path
 
 import sqlalchemy as sa
 from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from sqlalchemy.exc import DBAPIError
 
+from hebbtrack.store import tables
+from hebbtrack.store.files import database_files, size_of
+from hebbtrack.store.inspection import inspect, migrations
 from hebbtrack_workers.errors import HebbtrackError
 
-MIGRATIONS = "hebbtrack.store:migrations"
 PRAGMAS = (
     "journal_mode = WAL",  # readers and the writer never wait for each other
     "synchronous = FULL",  # a commit survives a power cut, so no client has seen an event that is later gone
-    "journal_size_limit = 67108864",  # give back the space of a journal that grew during a long read
-    "secure_delete = FAST",  # a replaced password does not linger in its page
+    "secure_delete = ON",  # a replaced password or an erased picture is overwritten, not just unlisted
+    "temp_store = MEMORY",  # nothing is written outside the data folder
 )
+# Longer than any read of the service's own. The writer stands still meanwhile.
+READERS_WAIT_S = 0.5
+# Room for a few commits. With less, small ones still pass while others fail.
+LEAST_FREE_BYTES = 2**18
 
 
 class StoreError(HebbtrackError):
@@ -28,6 +33,8 @@ class StoreError(HebbtrackError):
 
 class Database:
     def __init__(self, path: Path) -> None:
+        inspect(path)
+        self._files = database_files(path)
         self._engine = sa.create_engine(
             sa.URL.create("sqlite", database=str(path)),
             hide_parameters=True,  # keeps passwords out of exceptions
@@ -46,20 +53,31 @@ class Database:
         """One consistent view. Only the `Writer` changes anything in it."""
         return self._engine.begin()
 
+    def has_room(self) -> bool:
+        return shutil.disk_usage(self._files.main.parent).free >= LEAST_FREE_BYTES
+
+    def journal_bytes(self) -> int:
+        return size_of(self._files.journal)
+
+    def empty_journal(self) -> bool:
+        """Move the journal's pages into the main file, over their old contents. Returns whether that could be done."""
+        try:
+            with closing(sqlite3.connect(self._files.main, timeout=READERS_WAIT_S)) as connection:
+                blocked, _, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        except sqlite3.OperationalError:  # the disk is full, which the writer reports
+            return False
+        return not blocked
+
     def close(self) -> None:
         self._engine.dispose()
 
     def _migrate(self, path: Path) -> None:
-        config = Config()
-        config.set_main_option("script_location", MIGRATIONS)
-        known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
+        config = migrations()
         try:
             with self.transaction() as connection:
-                revision = MigrationContext.configure(connection).get_current_revision()
-                if revision is not None and revision not in known:
-                    raise StoreError(f"{path} was written by a newer version of hebbtrack; upgrade to open it")
                 config.attributes["connection"] = connection
                 command.upgrade(config, "head")
+                connection.execute(sa.update(tables.log).where(tables.log.c.id == "").values(id=secrets.token_hex(8)))
         except DBAPIError as error:
             raise StoreError(f"cannot open {path}: {error.orig}") from None
 

@@ -26,7 +26,7 @@ class Selection(NamedTuple):
 
 
 def log_id(connection: sa.Connection) -> str:
-    """Made with the database: it tells one log's `seq` from another's."""
+    """Made anew with the database, and when a backup is restored: it tells one log's `seq` from another's."""
     return str(connection.scalar(sa.select(tables.log.c.id)))
 
 

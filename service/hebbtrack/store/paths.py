@@ -14,6 +14,8 @@ from hebbtrack_workers.results import PATH_POINT, PathPiece
 
 # The newest chunk is rewritten every second, so it should fit one page; fewer points would compress worse.
 CHUNK_POINTS = 256
+# Places for one track's chunks: five years at 25 frames a second.
+MAX_CHUNKS = 2**24
 BOX_SCALE = 10**FRACTION_DIGITS
 # A point as a row of whole numbers.
 TIME_MS, FRAME, BOX, OCCLUDED, WORLD_MM, COLUMNS = 0, 1, slice(2, 6), 6, slice(7, 9), 9
@@ -30,7 +32,11 @@ _HOLDER = sa.select(sa.func.max(path_chunks.c.start_ms)).where(
 )
 _TAIL = _OF_TRACK & (path_chunks.c.start_ms >= sa.func.coalesce(_HOLDER.correlate(None).scalar_subquery(), 0))
 _READ_TAIL = sa.select(path_chunks.c.points).where(_TAIL).order_by(path_chunks.c.start_ms)
-_DELETE_TAIL = sa.delete(path_chunks).where(_TAIL)
+_DELETE_TAIL = sa.delete(path_chunks).where(_TAIL).returning(path_chunks.c.place)
+
+
+def first_place(track: int) -> int:
+    return track * MAX_CHUNKS
 
 
 def replace_tail(connection: sa.Connection, track: int, piece: PathPiece) -> int | None:
@@ -40,11 +46,14 @@ def replace_tail(connection: sa.Connection, track: int, piece: PathPiece) -> int
     old = _unpack_all(connection.scalars(_READ_TAIL, tail))
     rows = np.concatenate([old[old[:, TIME_MS] < cut_ms], _to_rows(piece.points)])
     rows = rows[_rising(rows[:, TIME_MS])]
-    connection.execute(_DELETE_TAIL, tail)
+    place = min(connection.scalars(_DELETE_TAIL, tail), default=first_place(track))
     if not len(rows):
         return None
     chunks = np.split(rows, range(CHUNK_POINTS, len(rows), CHUNK_POINTS))
-    values = [{"track": track, "start_ms": int(chunk[0, TIME_MS]), "points": _pack(chunk)} for chunk in chunks]
+    values = [
+        {"place": place + n, "track": track, "start_ms": int(chunk[0, TIME_MS]), "points": _pack(chunk)}
+        for n, chunk in enumerate(chunks)
+    ]
     connection.execute(sa.insert(path_chunks), values)
     return int(rows[-1, TIME_MS])
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from hebbtrack.schemas.times import to_ms
-from hebbtrack.store import paths
-from hebbtrack.store.tables import aliases, identity_aliases, is_open, path_chunks, thumbnails, tracks
+from hebbtrack.store import paths, removal
+from hebbtrack.store.tables import aliases, identity_aliases, is_open, thumbnails, tracks
 from hebbtrack_workers.hosting.messages import Thumbnail
 from hebbtrack_workers.results import EndReason, Event, EventType, PathPiece, TrackState
 
@@ -78,26 +78,26 @@ def _merge(connection: sa.Connection, absorbed_id: str, into_id: str) -> None:
     connection.execute(sa.insert(aliases).values(id=absorbed_id, track=into.number))
     if absorbed is None:
         return
-    for column in (tracks.c.number, path_chunks.c.track, thumbnails.c.track):
-        connection.execute(sa.delete(column.table).where(column == absorbed.number))
     for table in (aliases, identity_aliases):
         connection.execute(sa.update(table).where(table.c.track == absorbed.number).values(track=into.number))
+    removal.shred_track(connection, absorbed.number)
     _leave(connection, absorbed.identity, into.number)
 
 
 def _join(connection: sa.Connection, identity: str) -> None:
     """A track has taken `identity`, which is thus an alias no longer, if it was one."""
     connection.execute(sa.delete(identity_aliases).where(identity_aliases.c.id == identity))
-    _recount(connection, identity)
+    recount(connection, identity)
 
 
 def _leave(connection: sa.Connection, identity: str, heir: int) -> None:
     """A track has given up `identity`. If it was the last to have it, the id follows the track `heir` from now on."""
-    if not _recount(connection, identity):
+    if not recount(connection, identity):
         connection.execute(sa.insert(identity_aliases).values(id=identity, track=heir))
 
 
-def _recount(connection: sa.Connection, identity: str) -> int:
+def recount(connection: sa.Connection, identity: str) -> int:
+    """Call it when `identity` has gained or lost a track. Returns how many it has."""
     has_it = tracks.c.identity == identity
     visits: int = connection.execute(sa.select(sa.func.count()).where(has_it)).scalar_one()
     connection.execute(sa.update(tracks).where(has_it, tracks.c.visits != visits).values(visits=visits))

@@ -8,6 +8,7 @@ metadata = MetaData()
 log = Table(
     "log",
     metadata,
+    # Empty in a backup, which becomes a log of its own each time that it is restored.
     Column("id", Text, primary_key=True),
     Column("last_seq", Integer, nullable=False),
     Column("written_ms", Integer, nullable=False),
@@ -22,6 +23,15 @@ events = Table(
     Column("json", Text, nullable=False),
     # Every index ends in `seq`, unseen, so each mix of filters has one that is in the order of the log.
     Index("ix_events_camera_type", "camera", "type"),
+)
+
+# Which events name each track and identity, so that erasing someone need not read the whole log.
+mentions = Table(
+    "mentions",
+    metadata,
+    Column("digest", Integer, primary_key=True),
+    Column("seq", Integer, primary_key=True),
+    sqlite_with_rowid=False,
 )
 
 # How far each living host's records are stored, so that a repeated delivery is stored once.
@@ -75,9 +85,12 @@ identity_aliases = Table(
 path_chunks = Table(
     "path_chunks",
     metadata,
-    Column("track", Integer, primary_key=True),
-    Column("start_ms", Integer, primary_key=True),
+    # Made from `track`, so that the chunks of one path lie together.
+    Column("place", Integer, primary_key=True),
+    Column("track", Integer, nullable=False),
+    Column("start_ms", Integer, nullable=False),
     Column("points", LargeBinary, nullable=False),
+    Index("ix_path_chunks_start", "track", "start_ms", unique=True),
 )
 
 thumbnails = Table(

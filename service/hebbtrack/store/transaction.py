@@ -1,13 +1,16 @@
 """Every way in which the store is changed."""
 
 import time
+from collections import ChainMap
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import assert_never
 
 import sqlalchemy as sa
 
 from hebbtrack.schemas.events import event_json
 from hebbtrack.schemas.times import to_ms
-from hebbtrack.store import log, projection, tables
+from hebbtrack.store import erasure, log, mentions, projection, tables
 from hebbtrack_workers.hosting.messages import Delivery, Thumbnail
 from hebbtrack_workers.results import EndReason, Event, EventType, PathPiece, Summary, TrackState
 
@@ -15,9 +18,15 @@ Logged = tuple[Event, log.Entry]
 
 
 class Transaction:
-    def __init__(self, connection: sa.Connection) -> None:
+    """`erased_before` is the `erased` of earlier transactions."""
+
+    def __init__(self, connection: sa.Connection, erased_before: Mapping[str, str] | None = None) -> None:
         self.connection = connection
         self.logged: list[Logged] = []
+        self.erased: dict[str, str] = {}
+        """The ids of the tracks and identities that were erased here, and the identity that each belonged to."""
+        self._erased = ChainMap(self.erased, erased_before or {})  # type: ignore[arg-type]  # only read
+        self._unwritten: list[Logged] = []
         # Writing first takes the lock at once, and proves that the disk takes writes even if nothing else is written.
         connection.execute(sa.update(tables.log).values(written_ms=to_ms(time.time())))
         self._seq = log.last_seq(connection)
@@ -33,7 +42,7 @@ class Transaction:
                     self._end_tracks(tables.tracks.c.epoch == delivery.epoch, tables.tracks.c.camera == record.camera)
                     self.append(record)
                 case Event():
-                    self.append(record, delivery.epoch)
+                    self._admit(record, delivery.epoch)
                 case PathPiece():
                     projection.apply_path(self.connection, record)
                 case Thumbnail():
@@ -45,7 +54,7 @@ class Transaction:
 
     def append(self, event: Event, epoch: int | None = None) -> None:
         self._seq += 1
-        self.logged.append((event, log.Entry(self._seq, event.type, event.camera, event_json(event, self._seq))))
+        self._unwritten.append((event, log.Entry(self._seq, event.type, event.camera, event_json(event, self._seq))))
         projection.apply_event(self.connection, event, epoch)
 
     def interrupt(self, epoch: int | None = None) -> None:
@@ -57,10 +66,42 @@ class Transaction:
             self.connection.execute(sa.delete(tables.deliveries).where(tables.deliveries.c.epoch == epoch))
             self._end_tracks(tables.tracks.c.epoch == epoch)
 
+    def erase(self, identity_id: str) -> frozenset[str]:
+        """Erase a person, given by id or alias. Returns all their ids as an identity: none, if there is no such one."""
+        person = erasure.find(self.connection, identity_id)
+        if person is None:
+            return frozenset()
+        self._end_tracks(tables.tracks.c.identity == person.id)  # which takes them out of the live frames
+        self.finish()
+        changed = erasure.erase(self.connection, person)
+        self.logged = [(event, changed.get(entry.seq, entry)) for event, entry in self.logged]
+        self.erased.update(dict.fromkeys(person.ids, person.id))
+        for camera in sorted(person.cameras):  # so that it reaches every subscriber who may have seen them
+            self.append(Event(EventType.IDENTITY_DELETED, time.time(), camera, identity=person.id))
+        return person.identity_ids
+
     def finish(self) -> None:
-        if self.logged:
-            self.connection.execute(sa.insert(tables.events), [entry._asdict() for _, entry in self.logged])
+        """Put the events that were appended in the log."""
+        if self._unwritten:
+            self.connection.execute(sa.insert(tables.events), [entry._asdict() for _, entry in self._unwritten])
+            mentions.add(self.connection, {entry.seq: mentions.ids_in(entry) for _, entry in self._unwritten})
             self.connection.execute(sa.update(tables.log).values(last_seq=self._seq))
+            self.logged += self._unwritten
+            self._unwritten = []
+
+    def _admit(self, event: Event, epoch: int) -> None:
+        """A host may have sent `event` before it heard of an erasure. Paths and pictures need no such care."""
+        named = {field: name for field in mentions.ID_FIELDS if (name := getattr(event, field)) in self._erased}
+        if "track" in named:
+            return
+        if event.track is not None and (name := named.get("identity") or named.get("into")):
+            # One more of that person's tracks has come to light.
+            identity = self.erased[event.track] = self._erased[name]
+            matched = replace(event, type=EventType.IDENTITY_MATCHED, identity=identity)
+            projection.apply_event(self.connection, matched, epoch)
+            self.erase(identity)
+        else:
+            self.append(replace(event, **dict.fromkeys(named)), epoch)  # type: ignore[arg-type]  # each may be None
 
     def _end_tracks(self, *conditions: sa.ColumnElement[bool]) -> None:
         for track in self.connection.execute(sa.select(tables.tracks).where(tables.is_open, *conditions)).all():

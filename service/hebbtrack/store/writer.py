@@ -5,7 +5,8 @@ import logging
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from itertools import islice
+from typing import Any, NamedTuple, TypeVar
 
 from sqlalchemy.exc import DBAPIError
 
@@ -14,12 +15,15 @@ from hebbtrack.store.transaction import Logged, Transaction
 
 logger = logging.getLogger(__name__)
 
-Change = Callable[[Transaction], None]
+# Records of someone erased come for seconds, so far fewer would do. These take some ten megabytes.
+MAX_ERASED_IDS = 100_000
+
+Result = TypeVar("Result")
 
 
 class _Waiting(NamedTuple):
-    change: Change
-    done: asyncio.Future[None]
+    change: Callable[[Transaction], object]
+    done: asyncio.Future[Any]
 
 
 class Writer:
@@ -34,19 +38,31 @@ class Writer:
         self.commits = 0
         self.commit_s = 0.0
         """The time that those commits took, in all."""
+        self.erasure_lingers = True
+        """The files may still hold bytes of someone erased. At first that is unknown: the last run may have crashed."""
+        self._erased: dict[str, str] = {}  # in memory alone: no record outlives the service that it was sent to
         self._database = database
         self._publish = publish
         self._waiting: list[_Waiting] = []
         self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="writer")
         self._committing: asyncio.Task[None] | None = None
 
-    async def write(self, change: Change) -> None:
+    async def write(self, change: Callable[[Transaction], Result]) -> Result:
         """Returns once `change` is on disk and its events are published. Raises `StoreError` if it was not made."""
-        done: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        done: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
         self._waiting.append(_Waiting(change, done))
         if self._committing is None or self._committing.done():
             self._committing = asyncio.create_task(self._commit_waiting())
-        await done
+        return await done
+
+    async def empty_journal(self) -> None:
+        """One try, between two commits. It ends `erasure_lingers`, unless a long read or a full disk is in the way."""
+
+        def empty() -> None:
+            if self._database.empty_journal():
+                self.erasure_lingers = False
+
+        await asyncio.wrap_future(self._thread.submit(empty))
 
     async def close(self) -> None:
         if self._committing is not None:
@@ -57,27 +73,32 @@ class Writer:
         while self._waiting:
             group, self._waiting = self._waiting, []
             try:
-                logged = await asyncio.wrap_future(self._thread.submit(self._commit, group))
+                logged, results = await asyncio.wrap_future(self._thread.submit(self._commit, group))
             except Exception as error:
                 self._failed(error)
             else:
                 self._succeeded(logged)
-            for done in (done for _, done in group if not done.cancelled()):
+            for n, (_, done) in enumerate(group):
+                if done.cancelled():
+                    continue
                 if self.failure is None:
-                    done.set_result(None)
+                    done.set_result(results[n])
                 else:
                     done.set_exception(StoreError(self.failure))
 
-    def _commit(self, group: list[_Waiting]) -> list[Logged]:
+    def _commit(self, group: list[_Waiting]) -> tuple[list[Logged], list[object]]:
         began_s = time.monotonic()
         with self._database.transaction() as connection:
-            transaction = Transaction(connection)
-            for change, _ in group:
-                change(transaction)
+            transaction = Transaction(connection, self._erased)
+            results = [change(transaction) for change, _ in group]
             transaction.finish()
         self.commits += 1
         self.commit_s += time.monotonic() - began_s
-        return transaction.logged
+        if transaction.erased:
+            self.erasure_lingers = True
+            newest = islice(self._erased.items(), max(len(self._erased) - MAX_ERASED_IDS, 0), None)
+            self._erased = dict(newest) | transaction.erased
+        return transaction.logged, results
 
     def _succeeded(self, logged: list[Logged]) -> None:
         if self.failure is not None:

@@ -109,6 +109,6 @@ def test_errors_are_problem_details_that_name_the_cause(archive, path, status, d
 def test_openapi_types_every_answer(archive):
     operations = [item for path in archive.get("/openapi.json")["paths"].values() for item in path.values()]
     for operation in operations:
-        (success,) = (answer for status, answer in operation["responses"].items() if status != "default")
+        success, *_ = (answer for status, answer in operation["responses"].items() if status != "default")
         assert all(content["schema"] for content in success.get("content", {}).values()), operation["operationId"]
         assert ("security" in operation) == (operation["tags"] != ["health"])

@@ -4,7 +4,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
 from hebbtrack.store import log, tables
-from hebbtrack.store.database import Database, StoreError
+from hebbtrack.store.database import Database
+from hebbtrack.store.inspection import UnusableDatabaseError
 from tests.support.records import started, store
 
 
@@ -29,11 +30,11 @@ def test_a_reader_keeps_one_view_while_the_writer_goes_on(database):
 def test_a_database_from_a_newer_version_is_refused(database, tmp_path):
     with database.transaction() as connection:
         connection.execute(sa.text("UPDATE alembic_version SET version_num = '9999'"))
-    with pytest.raises(StoreError, match="written by a newer version"):
+    with pytest.raises(UnusableDatabaseError, match="written by a newer version"):
         Database(tmp_path / "hebbtrack.db")
 
 
 def test_another_kind_of_file_is_refused(tmp_path):
     (tmp_path / "other.db").write_text("not a database\n" * 100)
-    with pytest.raises(StoreError, match="file is not a database"):
+    with pytest.raises(UnusableDatabaseError, match="file is not a database"):
         Database(tmp_path / "other.db")

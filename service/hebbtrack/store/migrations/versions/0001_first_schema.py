@@ -14,7 +14,7 @@ def upgrade() -> None:
         sa.Column("last_seq", sa.Integer, nullable=False),
         sa.Column("written_ms", sa.Integer, nullable=False),
     )
-    op.execute("INSERT INTO log VALUES (lower(hex(randomblob(8))), 0, 0)")
+    op.execute("INSERT INTO log VALUES ('', 0, 0)")
     op.create_table(
         "events",
         sa.Column("seq", sa.Integer, primary_key=True),
@@ -22,6 +22,12 @@ def upgrade() -> None:
         sa.Column("camera", sa.Text, nullable=False, index=True),
         sa.Column("json", sa.Text, nullable=False),
         sa.Index("ix_events_camera_type", "camera", "type"),
+    )
+    op.create_table(
+        "mentions",
+        sa.Column("digest", sa.Integer, primary_key=True),
+        sa.Column("seq", sa.Integer, primary_key=True),
+        sqlite_with_rowid=False,
     )
     op.create_table(
         "deliveries",
@@ -52,9 +58,11 @@ def upgrade() -> None:
         )
     op.create_table(
         "path_chunks",
-        sa.Column("track", sa.Integer, primary_key=True),
-        sa.Column("start_ms", sa.Integer, primary_key=True),
+        sa.Column("place", sa.Integer, primary_key=True),
+        sa.Column("track", sa.Integer, nullable=False),
+        sa.Column("start_ms", sa.Integer, nullable=False),
         sa.Column("points", sa.LargeBinary, nullable=False),
+        sa.Index("ix_path_chunks_start", "track", "start_ms", unique=True),
     )
     op.create_table(
         "thumbnails",

@@ -1,0 +1,45 @@
+"""Which events name each track and identity."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+
+import sqlalchemy as sa
+
+from hebbtrack.store.log import Entry
+from hebbtrack.store.tables import events, mentions
+
+ID_FIELDS = ("track", "identity", "into", "swapped_with", "previous")
+"""Those of an event that hold the id of a track or an identity."""
+
+_OF_ID = mentions.c.digest == sa.bindparam("digest")
+_NAMING = sa.select(events).where(_OF_ID, mentions.c.seq == events.c.seq)
+
+
+def ids_in(entry: Entry) -> set[str]:
+    """None for an event that is of no track: `identity.deleted` is to keep the id that it announces."""
+    event = json.loads(entry.json)
+    return {event[field] for field in ID_FIELDS if field in event} if "track" in event else set()
+
+
+def add(connection: sa.Connection, ids_by_seq: Mapping[int, Iterable[str]]) -> None:
+    if rows := _rows(ids_by_seq):
+        connection.execute(sa.insert(mentions), rows)
+
+
+def remove(connection: sa.Connection, ids_by_seq: Mapping[int, Iterable[str]]) -> None:
+    if rows := _rows(ids_by_seq):
+        connection.execute(sa.delete(mentions).where(_OF_ID, mentions.c.seq == sa.bindparam("seq")), rows)
+
+
+def entries_naming(connection: sa.Connection, ids: Iterable[str]) -> set[Entry]:
+    return {Entry(*row) for name in ids for row in connection.execute(_NAMING, {"digest": _digest(name)})}
+
+
+def _rows(ids_by_seq: Mapping[int, Iterable[str]]) -> list[dict[str, int]]:
+    return [{"digest": _digest(name), "seq": seq} for seq, ids in ids_by_seq.items() for name in ids]
+
+
+def _digest(name: str) -> int:
+    """Half the size of an id. Two ids may share one: whoever reads the events checks the ids themselves."""
+    return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=8).digest(), signed=True)
