@@ -5,7 +5,7 @@ import socketserver
 import threading
 import time
 from base64 import b64encode
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import cycle
 
@@ -23,20 +23,19 @@ def serving(behaviour: Behaviour) -> Iterator[str]:
     """Gives `127.0.0.1:PORT`. Every connection is cut when the block ends."""
     connections: list[socket.socket] = []
 
-    def handle(connection: socket.socket, *_: object) -> None:
-        connections.append(connection)
-        with suppress(OSError):
-            behaviour(connection)
+    class Handler(socketserver.BaseRequestHandler):
+        def handle(self) -> None:
+            connections.append(self.request)
+            with suppress(OSError):
+                behaviour(self.request)
 
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), handle) as server:
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.02,)).start()
         try:
             yield f"127.0.0.1:{server.server_address[1]}"
         finally:
             server.shutdown()
-            for connection in connections:
-                with suppress(OSError):
-                    connection.shutdown(socket.SHUT_RDWR)
+            _hang_up(connections)
 
 
 def stay_silent(connection: socket.socket) -> None:
@@ -69,7 +68,8 @@ def mjpeg_camera(
             time.sleep(max(began_s + index / fps - time.monotonic(), 0))
             head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(jpeg)}\r\n\r\n"
             connection.sendall(head.encode() + jpeg + b"\r\n")
-        then(connection)
+        if then:
+            then(connection)
 
     return behave
 
@@ -93,3 +93,30 @@ def relaying(port: int, flowing: threading.Event) -> Behaviour:
             back.join()
 
     return behave
+
+
+class Cable:
+    """A behaviour that is `relaying` to a port, and can be pulled or cut."""
+
+    def __init__(self, port: int) -> None:
+        self.flowing = threading.Event()
+        self.flowing.set()
+        self._relay = relaying(port, self.flowing)
+        self._open: set[socket.socket] = set()
+
+    def __call__(self, connection: socket.socket) -> None:
+        self._open.add(connection)
+        try:
+            self._relay(connection)
+        finally:
+            self._open.remove(connection)
+
+    def cut(self) -> None:
+        """Hangs up on every connection that is open now."""
+        _hang_up(self._open.copy())
+
+
+def _hang_up(connections: Iterable[socket.socket]) -> None:
+    for connection in connections:
+        with suppress(OSError):
+            connection.shutdown(socket.SHUT_RDWR)

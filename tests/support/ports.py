@@ -9,7 +9,7 @@ STARTUP_S = 30.0
 def free_port() -> int:
     """Nothing listens on it, so it also serves as an unreachable camera."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+        return int(listener.getsockname()[1])
 
 
 def wait_for_port(port: int) -> None:

@@ -4,13 +4,16 @@ import base64
 import hashlib
 import subprocess
 import threading
+import time
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 
+import av
 import yaml
 
 from hebbtrack_workers.picture import Picture
@@ -75,8 +78,38 @@ def publishing(url: str, video: Path | str | Iterable[Picture], *, loop: bool = 
             yield picture
             started.set()
 
+    with _on_air(lambda: publish(pictures(), parse_address(url)), started, stopped):
+        yield
+
+
+@contextmanager
+def replaying(url: str, video: Path) -> Iterator[None]:
+    """Loop a file with no B-frames to `url` in real time. Nothing is decoded or encoded, so any size is cheap."""
+    started, stopped = threading.Event(), threading.Event()
+
+    def replay() -> None:
+        with av.open(video) as source, av.open(url, "w", format="rtsp", options={"rtsp_transport": "tcp"}) as output:
+            played = source.streams.video[0]
+            sent, began_s = output.add_stream_from_template(played), time.monotonic()
+            for lap in count():
+                source.seek(0)
+                for packet in source.demux(played):
+                    if packet.pts is not None:
+                        packet.pts = packet.dts = ticks = packet.pts + lap * (played.duration or 0)
+                        if stopped.wait(began_s + float(ticks * packet.time_base) - time.monotonic()):
+                            return
+                        packet.stream = sent
+                        output.mux(packet)
+                        started.set()
+
+    with _on_air(replay, started, stopped):
+        yield
+
+
+@contextmanager
+def _on_air(send: Callable[[], None], started: threading.Event, stopped: threading.Event) -> Iterator[None]:
     with ThreadPoolExecutor(1) as pool:
-        publisher = pool.submit(publish, pictures(), parse_address(url))
+        publisher = pool.submit(send)
         publisher.add_done_callback(lambda _: started.set())
         try:
             assert started.wait(STARTUP_S)

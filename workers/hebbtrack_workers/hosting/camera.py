@@ -6,8 +6,9 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
+from typing import Protocol
 
 from hebbtrack_workers.hosting.messages import (
     CameraState,
@@ -42,12 +43,23 @@ MEMORY_EVERY_S = 300.0
 DECODING_LANES = 3
 
 
+class Supply(Protocol):
+    """What a camera needs of a `Feed`."""
+
+    @property
+    def dropped(self) -> int: ...
+    @property
+    def is_reading(self) -> bool: ...
+    def next(self, timeout_s: float) -> Picture | Offline | None: ...
+    def close(self) -> None: ...
+
+
 @dataclass(frozen=True, slots=True)
 class Commons:
     """What the cameras of a host share."""
 
     outbox: Outbox
-    open_feed: Callable[[Address, Work], Feed] = Feed
+    open_feed: Callable[[Address, Work], Supply] = Feed
     analysis: Turns = field(default_factory=Turns)
     decoding: Turns = field(default_factory=lambda: Turns(DECODING_LANES))
 
@@ -68,7 +80,7 @@ class Camera:
         self._id = settings.camera
         self._outbox = commons.outbox
         self._open_feed = commons.open_feed
-        self._feed: Feed | None = None
+        self._feed: Supply | None = None
         self._work, self._decoding = Work(commons.analysis), Work(commons.decoding)
         self._earlier_stage_s: dict[str, float] = {}
         self._stopping = threading.Event()
@@ -118,7 +130,7 @@ class Camera:
         if self.stopping:  # replaced while it waited
             self.finished.set()
             return
-        with self._open_feed(self.settings.address, self._decoding) as feed:
+        with closing(self._open_feed(self.settings.address, self._decoding)) as feed:
             self._feed = feed
             while not self.stopping:
                 news = feed.next(POLL_S)

@@ -4,11 +4,15 @@ PyAV puts the whole URL, password and all, into its exceptions. None of them may
 the `__context__` of another: so the error for the user is raised after the `except` block, never inside it.
 """
 
+from __future__ import annotations  # PyAV's Packet is generic in its stubs alone
+
 import errno
 import time
+from collections.abc import Iterator
 
 import av
 from av.container import InputContainer
+from av.packet import Packet
 from av.stream import Discard, Disposition
 from av.video.stream import VideoStream
 
@@ -87,12 +91,31 @@ def choose_video(address: Address, container: InputContainer) -> VideoStream:
     return video
 
 
-def reading_failure(address: Address, error: av.FFmpegError) -> SourceError:
-    """Why a source that was open gives no more packets."""
+def read_packets(address: Address, container: InputContainer, video: VideoStream) -> Iterator[Packet[VideoStream]]:
+    deadline = time.monotonic() + SILENCE_S
+    try:
+        for packet in container.demux(video):
+            # When a read times out FFmpeg hands over what its parser held, and would then wait as long again.
+            if address.is_network and time.monotonic() >= deadline:
+                raise _silence(address)
+            yield packet
+            deadline = time.monotonic() + SILENCE_S
+    except av.FFmpegError as error:
+        failure = _reading_failure(address, error)
+    else:
+        return
+    raise failure
+
+
+def _silence(address: Address) -> SilenceError:
+    return SilenceError(f"{address}: the camera sent nothing for {SILENCE_S:g} s")
+
+
+def _reading_failure(address: Address, error: av.FFmpegError) -> SourceError:
     if not address.is_network:
         return SourceError(f"{address}: the file is damaged, and the rest cannot be read ({error.strerror})")
     if isinstance(error, av.ExitError | TimeoutError):
-        return SilenceError(f"{address}: the camera sent nothing for {SILENCE_S:g} s")
+        return _silence(address)
     return SourceError(f"{address}: the connection to the camera broke ({error.strerror})")
 
 

@@ -18,7 +18,7 @@ from hebbtrack_workers.picture import Picture
 from hebbtrack_workers.sources.address import Address
 from hebbtrack_workers.sources.arrivals import Arrival, Arrivals, Decoding
 from hebbtrack_workers.sources.backlog import MAX_WAIT_S
-from hebbtrack_workers.sources.container import choose_video, open_container, reading_failure
+from hebbtrack_workers.sources.container import choose_video, open_container, read_packets
 from hebbtrack_workers.sources.planes import PlaneReader
 from hebbtrack_workers.sources.source import ASSUMED_FPS, Source, SourceInfo, check_size
 from hebbtrack_workers.sources.timeline import Timeline
@@ -43,23 +43,13 @@ def open_video(address: Address, start_time: float, live: Decoding | None) -> It
         container = stack.enter_context(open_container(address))
         video = choose_video(address, container)
         decoder = _Decoder(address, container, video, start_time, live)
-        packets = _packets(address, container, video)
+        packets = read_packets(address, container, video)
         if live is None:
             pictures = decoder.pictures(Arrival(packet, time.monotonic()) for packet in packets)
         else:
             pictures = decoder.pictures(stack.enter_context(closing(Arrivals(packets))).each(PICTURE_DEADLINE_S))
         first = next(pictures)  # headers can lack the size, and know nothing of rotation
         yield Source(decoder.info(first), chain([first], pictures))
-
-
-def _packets(address: Address, container: InputContainer, video: VideoStream) -> Iterator[Packet[VideoStream]]:
-    try:
-        yield from container.demux(video)
-    except av.FFmpegError as error:
-        failure = reading_failure(address, error)
-    else:
-        return
-    raise failure
 
 
 class _Decoder:
