@@ -1,6 +1,6 @@
 """Patches of people, cut at their true boxes, for testing a classifier apart from the tracker."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -38,8 +38,13 @@ def cut_crops(footage: Footage) -> Iterator[Crop]:
             yield Crop(patch, np.uint8(255) * changed, footage.persons.get(visit, visit), visit)
 
 
+def describe(crops: Sequence[Crop]) -> str:
+    persons = len({crop.person for crop in crops})
+    return f"{len(crops):,} crops of {persons} persons. Which person each visit is was model-labelled."
+
+
 def _rgb(picture: Picture) -> NDArray[np.uint8]:
-    """By FFmpeg's conversion, which rounds otherwise than OpenCV's: the crops are what any PyAV script would cut."""
+    """By FFmpeg's conversion, not OpenCV's, which rounds otherwise: so the crops are those that plain PyAV gives."""
     planes = np.concatenate([picture.y, picture.u, picture.v], axis=None).reshape(-1, picture.width)
     return np.asarray(av.VideoFrame.from_ndarray(planes, format="yuv420p").to_ndarray(format="rgb24"), np.uint8)
 

@@ -1,61 +1,70 @@
-"""How well each classifier tells people apart, given clear patches of them."""
+"""How well each classifier tells people apart, given clear patches of them one at a time through the public API."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import compress
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 import hebbtrack
-from benchmarks.crops import Crop, cut_crops
+from benchmarks.crops import Crop, cut_crops, describe
+from benchmarks.folds import Results, Split, examine, hold_out, true_disjoint
 from benchmarks.footage import PETS, filmed
-from benchmarks.table import Table
-from hebbtrack_workers.classifiers import CLASSIFIERS
+from benchmarks.table import Cell, Table
+from hebbtrack_models.arrays import Integers
+from hebbtrack_workers.classifiers import CLASSIFIERS, DEFAULT_CLASSIFIER
 
-FOLDS = 10
+SPARSE_STRIDE = 5  # so that the slowest classifiers finish too
+COLUMNS = (
+    "Classifier",
+    "Crops learned",
+    "Ten folds in time order (%)",
+    "Later visits (%)",
+    "Learning (ms a crop)",
+    "Testing (ms a crop)",
+)
+
+
+class PublicPupil:
+    def __init__(self, classifier: str, crops: Sequence[Crop]) -> None:
+        self._classifier = hebbtrack.make_classifier(classifier)
+        self._crops = crops
+
+    def learn(self, crops: Integers) -> None:
+        for crop in map(self._crops.__getitem__, crops):
+            self._classifier.learn(crop.patch, crop.person, crop.mask)
+
+    def name(self, crops: Integers) -> Integers:
+        opinions = (self._classifier.scores(crop.patch, crop.mask) for crop in map(self._crops.__getitem__, crops))
+        return np.array([max(scores, key=scores.__getitem__) for scores in opinions])
 
 
 def recognition_tables(data: Path | None) -> Iterator[Table]:
     if data is None:
         return
     crops = list(cut_crops(filmed(data / PETS)))
-    rows = [(name, ten_fold(name, crops), later_visits(name, crops)) for name in CLASSIFIERS if name != "none"]
-    persons = len({crop.person for crop in crops})
-    note = f"{len(crops):,} patches of {persons} persons. Which person each visit is was model-labelled."
-    yield Table(f"Recognition: {PETS}", ("Classifier", "Ten folds in time order (%)", "Later visits (%)"), rows, note)
+    runs = [(DEFAULT_CLASSIFIER, 1), *((name, SPARSE_STRIDE) for name in CLASSIFIERS if name != "none")]
+    rows = [_row(name, crops, stride) for name, stride in runs]
+    yield Table(f"Recognition: {PETS}", COLUMNS, rows, f"{describe(crops)} Times are CPU time, coding included.")
 
 
-def ten_fold(classifier: str, crops: Sequence[Crop]) -> float:
-    """Zeng and Chen's "true disjoint" test: the percentage named rightly, each fold after learning the other nine."""
-    folds = time_folds([crop.person for crop in crops])
-    return 100 * sum(_count_right(classifier, crops, folds == fold) for fold in range(FOLDS)) / len(crops)
+def recognise(classifier: str, crops: Sequence[Crop], splits: Iterable[Split]) -> Results:
+    return examine(partial(PublicPupil, classifier, crops), [crop.person for crop in crops], splits)
 
 
-def later_visits(classifier: str, crops: Sequence[Crop]) -> float:
-    """The percentage named rightly on people's returns, after learning only the first visit of each."""
+def ten_fold(classifier: str, crops: Sequence[Crop], stride: int = 1) -> Results:
+    """Zeng and Chen's "true disjoint" test: each fold is named after learning the other nine."""
+    return recognise(classifier, crops, true_disjoint([crop.person for crop in crops], stride))
+
+
+def later_visits(classifier: str, crops: Sequence[Crop], stride: int = 1) -> Results:
+    """People's returns are named after learning only the first visit of each."""
     first_visits = {crop.person: crop.visit for crop in reversed(crops)}
     later = np.array([crop.visit != first_visits[crop.person] for crop in crops])
-    return 100 * _count_right(classifier, crops, later) / int(later.sum())
+    return recognise(classifier, crops, [hold_out(later, stride)])
 
 
-def time_folds(persons: Sequence[int]) -> NDArray[np.int64]:
-    """Cuts each person's patches into runs. Random folds would test on the near twins of what was learned."""
-    totals, seen = Counter(persons), Counter[int]()
-    folds = []
-    for person in persons:
-        folds.append(FOLDS * seen[person] // totals[person])
-        seen[person] += 1
-    return np.array(folds)
-
-
-def _count_right(classifier: str, crops: Sequence[Crop], held_out: NDArray[np.bool_]) -> int:
-    learner = hebbtrack.make_classifier(classifier)
-    for crop in compress(crops, ~held_out):
-        learner.learn(crop.patch, crop.person, crop.mask)
-    right = 0
-    for crop in compress(crops, held_out):
-        scores = learner.scores(crop.patch, crop.mask)
-        right += max(scores, key=scores.__getitem__) == crop.person
-    return right
+def _row(classifier: str, crops: Sequence[Crop], stride: int) -> tuple[Cell, ...]:
+    folds, visits = ten_fold(classifier, crops, stride), later_visits(classifier, crops, stride)
+    times = (f"{times_ms.mean():.3f}" for times_ms in (folds.learn_ms, folds.test_ms))
+    return classifier, f"1 in {stride}" if stride > 1 else "all", folds.overall_percent, visits.overall_percent, *times

@@ -22,7 +22,8 @@ class Discriminant(NamedTuple):
     def surprises(self, windows: Bytes) -> Doubles:
         """The size-dependent negative log-likelihood of each window in each cluster, less its constant term."""
         offsets = (windows @ self.basis.T)[:, None] - self.centres
-        return np.asarray(np.einsum("nci,cij,ncj->nc", offsets, self.precisions, offsets) + self.log_determinants) / 2
+        squares = np.einsum("nci,cij,ncj->nc", offsets, self.precisions, offsets)
+        return np.asarray((squares + self.log_determinants) / 2)
 
 
 @kernel
@@ -66,7 +67,7 @@ def _nearest(centres: Singles, point: Singles) -> int:
 
 
 def scatter_weights(samples: int, clusters: int) -> Doubles:
-    """The shares of the Euclidean, the Mahalanobis and the Gaussian likelihood, by the samples that each can draw on."""
+    """The shares of the Euclidean, the Mahalanobis and the Gaussian likelihood, by the samples that each rests on."""
     spare = max(samples - clusters, 0)
     euclidean, mahalanobis = (samples - 1) * (clusters - 1), 2 * spare / clusters
     bounds = np.array([min(euclidean, SWITCH_SAMPLES), min(mahalanobis, SWITCH_SAMPLES), mahalanobis / clusters])

@@ -17,7 +17,7 @@ def windows(patches: Bytes) -> Singles:
 
 def likeness(difference_levels: Singles) -> Singles:
     """A score from 0 to 1, for the typical difference between a pixel of one window and of another."""
-    return np.exp(-difference_levels / np.float32(FADING_LEVELS))
+    return np.asarray(np.exp(-difference_levels / FADING_LEVELS))
 
 
 @kernel

@@ -38,7 +38,7 @@ def develop(batches: Iterable[Singles]) -> Singles:
 
 
 def encode(patches: Bytes, weights: Singles) -> Singles:
-    """Equation 4 on each field of each grey window. The `TOP_K` of a field keep their responses, and the rest give 0."""
+    """Equation 4 on each field of each grey window. The `TOP_K` of a field keep their responses; the rest give 0."""
     fields = sliding_window_view(patches[..., 0], (FIELD_PX, FIELD_PX), axis=(1, 2))[:, ::STAGGER_PX, ::STAGGER_PX]
     responses = _respond(weights, fields.reshape(-1, FIELD_PX**2))
     responses *= responses >= np.partition(responses, -TOP_K, axis=1)[:, -TOP_K, None]

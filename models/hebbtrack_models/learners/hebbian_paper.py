@@ -1,8 +1,8 @@
 """`hebbian-paper`: Zeng and Chen's network as they print it, on the grey window and with one layer 2 for all targets.
 
-Linked weights are shared: `links` (labels x neurons) holds both layer 3's bottom-up weights and layer 2's top-down ones.
+Linked weights are shared: `links` (labels x neurons) is layer 3's bottom-up weights and layer 2's top-down ones.
 A layer 2 neuron belongs to the label that it has the strongest link to. The paper does not say how neurons start, nor
-how they change hands: here a label that is short of its share of the sheet takes one more with each patch.
+how they change hands: here a label that is short of neurons starts one more with each patch that it is taught.
 """
 
 from collections.abc import Sequence
@@ -19,6 +19,7 @@ ALPHA = 0.3
 LEARNING_TOP_K = 1
 NEIGHBOUR_SHARE = 1.0  # Algorithm 2, line 5: the neighbours are winners too
 DECIDING_TOP_K = 8  # the paper's is lost with its figure; on footage other than PETS, 3 to 8 do a little better than 1
+LEAST_SHARE = 0.25  # of an equal share; a neuron that is taken loses what it knew, so taking more costs accuracy
 FIRST_LINK = 1e-3  # any will do: alone in its column, it gives a top-down cosine of 1
 FREE = -1
 
@@ -109,7 +110,8 @@ class HebbianPaper:
     def _claim_share(self, row: int, code: Singles) -> None:
         """Start one more neuron as `code`, if the label is short: a free one, or else one of the richest label's."""
         owners = self._owners()
-        if np.count_nonzero(owners == row) < max(NEURONS // len(self._labels), 1):
+        due = NEURONS / len(self._labels) * (1 if FREE in owners else LEAST_SHARE)
+        if np.count_nonzero(owners == row) < due:
             giver = FREE if FREE in owners else np.bincount(owners).argmax()
             neuron = _recruit(owners == giver, owners == row)
             self._wipe(np.array([neuron]))

@@ -44,7 +44,7 @@ class Output:
 
 class Ihdr:
     def __init__(self) -> None:
-        self._store = WindowStore(self._release)
+        self._store = WindowStore()
         self._outputs: dict[int, Output] = {}
         self._unplanted: dict[int, int] = {}
         self.root = Node()
@@ -54,7 +54,7 @@ class Ihdr:
 
     def learn(self, codes: Singles, labels: Sequence[int]) -> None:
         for code, label in zip(codes, labels, strict=True):
-            row = self._store.add(code, label)
+            row = self._store.add(code, label, self._release)
             output = self._outputs.setdefault(label, Output(np.zeros(grey.PIXELS, np.float32)))
             output.count += 1
             discriminant.absorb(output.mean, output.count, code)

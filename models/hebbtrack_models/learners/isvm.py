@@ -61,7 +61,7 @@ def resettle(machines: Machines, distances: Singles, slot: int, rivals: Integers
 
 class Isvm:
     def __init__(self) -> None:
-        self._store = WindowStore(self._unlearn)
+        self._store = WindowStore()
         self._slots: dict[int, int] = {}
         self._distances = np.zeros((CAPACITY, CAPACITY), np.float32)
         self._machines = Machines(np.full(CAPACITY, NOBODY), np.zeros((0, CAPACITY)), np.zeros((0, 0)))
@@ -71,7 +71,7 @@ class Isvm:
 
     def learn(self, codes: Singles, labels: Sequence[int]) -> None:
         for code, label in zip(codes, labels, strict=True):
-            row = self._store.add(code, label)
+            row = self._store.add(code, label, self._unlearn)
             slot = self._slot(label)
             self._machines.slots[row] = slot
             used = self._used_rows()

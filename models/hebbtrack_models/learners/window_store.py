@@ -14,23 +14,21 @@ LABEL_CAPACITY = 600
 
 
 class WindowStore:
-    """Each window has a row of `windows`. To make room, the label that has the most gives up its oldest.
+    """Each window has a row of `windows`. To make room, the label that has the most gives up its oldest."""
 
-    `on_leaving` is told the label and the row of such a window, while that is still in the store.
-    """
-
-    def __init__(self, on_leaving: Callable[[int, int], None] = lambda label, row: None) -> None:
+    def __init__(self) -> None:
         self.windows: Bytes = np.zeros((CAPACITY, grey.PIXELS), np.uint8)
         self.rows: dict[int, deque[int]] = {}
         """For each label, oldest first. None is empty."""
         self._free = list(reversed(range(CAPACITY)))
-        self._on_leaving = on_leaving
 
-    def add(self, code: Singles, label: int) -> int:
-        if len(self.rows.get(label, ())) == LABEL_CAPACITY:
-            self._release_oldest(label)
-        elif not self._free:
-            self._release_oldest(max(self.rows, key=lambda other: len(self.rows[other])))
+    def add(self, code: Singles, label: int, on_leaving: Callable[[int, int], None] = lambda *_: None) -> int:
+        """Returns the row. `on_leaving` is told the label and row of a window that must go, while it is still here."""
+        full = len(self.rows.get(label, ())) == LABEL_CAPACITY
+        if full or not self._free:
+            giver = label if full else max(self.rows, key=lambda other: len(self.rows[other]))
+            on_leaving(giver, self.rows[giver][0])
+            self._release_oldest(giver)
         row = self._free.pop()
         self.windows[row] = code
         self.rows.setdefault(label, deque()).append(row)
@@ -44,7 +42,6 @@ class WindowStore:
         self._free += self.rows.pop(label, ())
 
     def _release_oldest(self, label: int) -> None:
-        self._on_leaving(label, self.rows[label][0])
         self._free.append(self.rows[label].popleft())
         if not self.rows[label]:
             del self.rows[label]
