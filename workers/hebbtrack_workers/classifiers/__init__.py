@@ -1,7 +1,9 @@
 """The classifiers by name. Importing this loads none of them."""
 
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
+import math
+from collections.abc import Mapping
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, NamedTuple
 
 from hebbtrack_workers.errors import SettingError
 
@@ -9,24 +11,47 @@ if TYPE_CHECKING:
     from hebbtrack_models.learners.interface import Learner
 
 
-def _hebbian() -> "Learner":
-    from hebbtrack_models.learners.hebbian import Hebbian
-    from hebbtrack_workers.classifiers.features import shipped_table
-
-    return Hebbian(shipped_table())
-
-
-def _none() -> "Learner":
-    from hebbtrack_models.learners.indifferent import Indifferent
-
-    return Indifferent()
+class Kind(NamedTuple):
+    constructor: str
+    """As `module:Class`, in `hebbtrack_models.learners`."""
+    features: str | None = None
+    """The function of `features` that gives its layer 1."""
+    patches_per_s: float = math.inf
+    """How many a camera shows it. Each is set to cost about a twentieth of a core with ten people in view."""
+    max_visits: int = 20
+    """How many departed visits a camera keeps in it. Each makes every answer dearer."""
 
 
-CLASSIFIERS: Mapping[str, Callable[[], "Learner"]] = {"hebbian": _hebbian, "none": _none}
+CLASSIFIERS: Mapping[str, Kind] = {
+    "hebbian": Kind("hebbian:Hebbian", "shipped_table", max_visits=300),
+    "hebbian-paper": Kind("hebbian_paper:HebbianPaper", "shipped_grey_features", patches_per_s=30),
+    "knn": Kind("knn:Knn", patches_per_s=30),
+    "isvm": Kind("isvm:Isvm", patches_per_s=30),
+    "ihdr": Kind("ihdr:Ihdr", patches_per_s=30),
+    "htm-hard": Kind("htm_hard:HtmHard", patches_per_s=30),
+    "htm-soft": Kind("htm_soft:HtmSoft", patches_per_s=30),
+    "svm": Kind("svm:Svm", patches_per_s=30),
+    "ann": Kind("ann:Ann", patches_per_s=30),
+    "none": Kind("indifferent:Indifferent"),
+}
 DEFAULT_CLASSIFIER = "hebbian"
+_OPTIONAL_LIBRARIES = {
+    "sklearn": "scikit-learn: install it, or hebbtrack's extra `classifiers`",
+    "htm": "htm.core when htm_core is set: build it from its repository (PyPI's `htm` is something else)",
+}
 
 
-def make_learner(name: str) -> "Learner":
+def make_learner(name: str, *, htm_core: bool = False) -> "Learner":
+    """With `htm_core`, the two HTM classifiers run on that library. It means nothing to the others."""
     if name not in CLASSIFIERS:
         raise SettingError(f"there is no classifier {name!r}; choose from {', '.join(CLASSIFIERS)}")
-    return CLASSIFIERS[name]()
+    kind = CLASSIFIERS[name]
+    features = [resolve_name(f"{__name__}.features:{kind.features}")()] if kind.features else []
+    options = {"htm_core": htm_core} if name.startswith("htm-") else {}
+    try:
+        learner: Learner = resolve_name(f"hebbtrack_models.learners.{kind.constructor}")(*features, **options)
+    except ModuleNotFoundError as error:
+        if library := _OPTIONAL_LIBRARIES.get((error.name or "").partition(".")[0]):
+            raise SettingError(f"the classifier {name} needs {library}") from None
+        raise
+    return learner
