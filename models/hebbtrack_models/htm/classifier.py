@@ -52,7 +52,13 @@ class SdrClassifier:
         _add(self._weights, pattern, self._rate * (targets - self.infer(pattern)))
 
     def remove(self, index: int) -> None:
-        """Drop a class. The last class takes its number."""
+        """Drop a class. The last class takes its number.
+
+        What it gained, the others lost. They get that back in equal shares, which leaves their odds as they were.
+        Otherwise the next new class, starting from 0, would claim every pattern of this one.
+        """
         self._classes -= 1
+        share = self._weights[:, index, None] / max(self._classes, 1)
         self._weights[:, index] = self._weights[:, self._classes]
         self._weights[:, self._classes] = 0
+        self._weights[:, : self._classes] += share

@@ -111,7 +111,7 @@ class SpatialPooler:
     def _even_out(self) -> None:
         """Help the columns that seldom overlap or seldom win."""
         settings = self._settings
-        for column in np.flatnonzero(self.overlap_duty < self.least_overlap_duty):
+        for column in np.flatnonzero(self.overlap_duty < self.least_overlap_duty).tolist():
             self._strengthen(column, np.float32(settings.connected_permanence) / np.float32(10))
         if settings.boost_strength >= EPSILON:
             exponents = (np.float32(settings.active_share) - self.active_duty) * np.float32(settings.boost_strength)

@@ -7,7 +7,6 @@ has no label and so no past. It starts a sequence, and all the cells of its colu
 Unlike the thesis's, the classifier also rehearses earlier patches, as labels come and go.
 """
 
-from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -21,10 +20,10 @@ from hebbtrack_models.htm.pooler import PoolerSettings
 from hebbtrack_models.htm.sdr import Sdr
 from hebbtrack_models.learners import dense_sift
 from hebbtrack_models.learners.interface import NO_OPINION
+from hebbtrack_models.learners.rehearsal import Rehearsal
 
 SEGMENTS_PER_CELL = 4  # the least used gives way, which bounds memory and time
 SYNAPSES_PER_SEGMENT = 32
-KEPT_PATCHES = 64  # of each label, to rehearse; under 1 kB each
 REHEARSALS = 3  # for each patch that is learned
 LOGIT_STEP = 5.0  # how far one wholly wrong answer moves a class's sum, whatever the number of cells that fire
 
@@ -47,8 +46,7 @@ LIVE = Size(bits=24, active_bits=4, columns=1024, pool_share=0.025, active_share
 
 class _Class(NamedTuple):
     number: int
-    recent: deque[Sdr]
-    """The columns of its newest patches."""
+    last_columns: Sdr
 
 
 class HtmHard:
@@ -61,20 +59,22 @@ class HtmHard:
         self._memory = parts.memory(MemorySettings(size.columns, cells, SEGMENTS_PER_CELL, SYNAPSES_PER_SEGMENT), seed)
         self._classifier = parts.classifier(size.columns * cells, LOGIT_STEP / (pooling.winners * cells))
         self._classes: dict[int, _Class] = {}
-        self._rng = np.random.default_rng(seed)
+        self._rehearsal = Rehearsal(np.random.default_rng(seed))
+        self._size = size
 
     def encode(self, patches: Bytes, masks: Bytes) -> Singles:
         return dense_sift.encode(patches, masks)
 
     def learn(self, codes: Singles, labels: Sequence[int]) -> None:
         for code, label in zip(codes, labels, strict=True):
-            columns = self._columns(code, learn=True)
-            number, recent = self._classes.setdefault(label, _Class(len(self._classes), deque(maxlen=KEPT_PATCHES)))
+            columns, known = self._columns(code, learn=True), self._classes.get(label)
+            number = known.number if known else len(self._classes)
             self._memory.reset()
-            if recent:
-                self._memory.compute(recent[-1], learn=False)
+            if known:
+                self._memory.compute(known.last_columns, learn=False)
             self._classifier.learn(self._memory.compute(columns, learn=True), [number])
-            recent.append(columns)
+            self._classes[label] = _Class(number, columns)
+            self._rehearsal.add(np.bincount(columns, minlength=self._size.columns).astype(np.float32), label)
             self._rehearse()
 
     def scores(self, codes: Singles, labels: Sequence[int]) -> Singles:
@@ -83,11 +83,14 @@ class HtmHard:
         if known := [n for n, label in enumerate(labels) if label in self._classes]:
             numbers = [self._classes[labels[n]].number for n in known]
             for row, code in zip(result, codes, strict=True):
-                row[known] = self._classifier.infer(self._first_cells(self._columns(code, learn=False)))[numbers]
+                self._memory.reset()
+                cells = self._memory.compute(self._columns(code, learn=False), learn=False)
+                row[known] = self._classifier.infer(cells)[numbers]
         return result
 
     def forget(self, label: int) -> None:
         if gone := self._classes.pop(label, None):
+            self._rehearsal.forget(label)
             self._classifier.remove(gone.number)
             for other, kept in self._classes.items():
                 if kept.number == len(self._classes):
@@ -96,13 +99,8 @@ class HtmHard:
     def _columns(self, code: Singles, learn: bool) -> Sdr:
         return self._pooler.compute(self._encoder.encode(code.astype(np.float64)), learn)
 
-    def _first_cells(self, columns: Sdr) -> Sdr:
-        self._memory.reset()
-        return self._memory.compute(columns, learn=False)
-
     def _rehearse(self) -> None:
         """A softmax that is shown only the labels in view comes to answer with them for everyone."""
-        classes = list(self._classes.values())
-        for which, when in self._rng.random((REHEARSALS, 2)):
-            number, recent = classes[int(which * len(classes))]
-            self._classifier.learn(self._first_cells(recent[int(when * len(recent))]), [number])
+        for flags, label in zip(*self._rehearsal.draw(REHEARSALS), strict=True):
+            every_cell = np.flatnonzero(flags.astype(np.bool_).repeat(self._size.cells_per_column))
+            self._classifier.learn(every_cell, [self._classes[label].number])

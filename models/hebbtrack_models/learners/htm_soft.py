@@ -13,7 +13,7 @@ from hebbtrack_models.learners import dense_sift
 from hebbtrack_models.learners.interface import NO_OPINION
 
 POOLING = PoolerSettings(dense_sift.VALUES, columns=2048, pool_share=0.5, active_share=0.1)
-ON_ABOVE = 20.0  # a value is one bit, and this is about the median of those that are not 0
+ON_ABOVE = 20.0  # a value is one bit, and this turns on about a quarter of them
 KEPT_EXAMPLES = 256  # a label's newest, at 256 bytes each
 
 
@@ -27,7 +27,8 @@ class HtmSoft:
 
     def learn(self, codes: Singles, labels: Sequence[int]) -> None:
         for pattern, label in zip(self._patterns(codes, learn=True), labels, strict=True):
-            self._examples[label] = np.vstack([self._examples.get(label, pattern[None][:0]), pattern])[-KEPT_EXAMPLES:]
+            earlier = [self._examples[label][1 - KEPT_EXAMPLES :]] if label in self._examples else []
+            self._examples[label] = np.vstack([*earlier, pattern])
 
     def scores(self, codes: Singles, labels: Sequence[int]) -> Singles:
         """The share of a code's columns that the label's nearest example has too."""
