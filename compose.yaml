@@ -19,6 +19,7 @@ services:
     volumes: ["data:/data"]
     environment:
       - HEBBTRACK_TOKEN # passed on if it is set; otherwise the service makes one
+      - HEBBTRACK_READ_ONLY_TOKEN # likewise
 
   demo:
     <<: *hebbtrack

@@ -44,13 +44,13 @@ class Hub:
         self.log_id = log_id
         self.last_seq = last_seq
         self.closed = False
+        self.events = 0
+        """Published since the start."""
+        self.erasures = 0
+        """Whatever was read from the log before this last changed may show someone who has been erased."""
         self._recent: deque[Entry] = deque(maxlen=RECENT_EVENTS)
         self._open_tracks: set[str | None] = set()
         self._subscriptions: set[Subscription] = set()
-
-    @property
-    def subscribers(self) -> int:
-        return len(self._subscriptions)
 
     @contextmanager
     def subscribe(self, selection: Selection, max_fps: float | None) -> Iterator[Subscription]:
@@ -63,6 +63,9 @@ class Hub:
 
     def publish(self, logged: list[Logged]) -> None:
         """Takes events once they are on disk, in the order of their `seq`."""
+        if any(event.type is EventType.IDENTITY_DELETED for event, _ in logged):
+            self._forget_all()
+        self.events += len(logged)
         for event, entry in logged:
             self._recent.append(entry)
             self.last_seq = entry.seq
@@ -105,6 +108,12 @@ class Hub:
         """A frame outruns its events, which wait for the disk. It may show only the tracks that the log has open."""
         tracks = tuple(track for track in frame.tracks if track.id in self._open_tracks)
         return stream.Frame.model_validate(replace(frame, tracks=tracks))
+
+    def _forget_all(self) -> None:
+        self.erasures += 1
+        self._recent.clear()
+        for subscription in self._subscriptions:
+            subscription.frames.clear()
 
     def _forget_frames(self, camera: str) -> None:
         for subscription in self._subscriptions:

@@ -1,25 +1,29 @@
 """Serving HTTP until a signal says stop."""
 
 import asyncio
-import errno
 import logging
 import signal
 import socket
-import sys
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from typing import NamedTuple
 
 import uvicorn
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from hebbtrack.api.access import Access
 from hebbtrack.api.app import make_app
 from hebbtrack.cameras.configured import configured_cameras
 from hebbtrack.config import Settings
 from hebbtrack.folder import DataFolder, ensure_secret
+from hebbtrack.logs import logging_as
+from hebbtrack.network.connections import Connection, Connections
+from hebbtrack.network.limits import claim_open_files
+from hebbtrack.network.listener import listen, url_of
+from hebbtrack.network.tls import Certificate
+from hebbtrack.network.websocket import BatchingWebSocket
 from hebbtrack.service import Service, running
-from hebbtrack_workers.errors import SettingError
-from hebbtrack_workers.hosting.launch import LOG_FORMAT
+from hebbtrack.tokens import ensure_tokens
 
 logger = logging.getLogger(__name__)
 
@@ -27,8 +31,6 @@ logger = logging.getLogger(__name__)
 MAX_CLIENT_MESSAGE_BYTES = 4096
 # At shutdown, for subscribers to read the last events; and then again for requests under way.
 FAREWELL_S = 1
-# A closed connection lingers while it has unsent data. The kernel drops it after this long without progress.
-DEAD_PEER_MS = 60_000
 
 
 class Listening(NamedTuple):
@@ -37,38 +39,50 @@ class Listening(NamedTuple):
 
 
 def serve(settings: Settings, sources: Sequence[str], announce: Callable[[Listening], None]) -> None:
-    cameras = configured_cameras(settings, sources)
-    folder = DataFolder(settings.data_dir)
-    _set_up_logging(settings.log_level)
-    with folder.claimed(), _listen(settings.host, settings.port) as listener:
-        token = settings.token.get_secret_value() if settings.token else ensure_secret(folder.token)
-        access = Access(token, ensure_secret(folder.signing_key))
+    with logging_as(settings.log_format, settings.log_level):
+        cameras = configured_cameras(settings, sources)
+        certificate = Certificate(settings.tls_certificate, settings.tls_key) if settings.tls_certificate else None
+        connections = Connections(claim_open_files())
+        folder = DataFolder(settings.data_dir)
+        with folder.claimed(), listen(settings.host, settings.port) as listener:
+            tokens = ensure_tokens(settings)
+            access = Access(tokens, ensure_secret(folder.signing_key))
 
-        async def run() -> None:
-            async with running(folder, cameras, settings) as service:
-                server = _Server(service, access, settings.cors_origins)
-                for number in (signal.SIGINT, signal.SIGTERM):
-                    asyncio.get_running_loop().add_signal_handler(number, server.handle_exit, number, None)
-                announce(Listening(_url(listener), token))
-                await server.serve([listener])
+            async def run() -> None:
+                async with running(folder, cameras, settings) as service:
+                    server = _Server(service, access, connections, settings.cors_origins)
+                    for number in (signal.SIGINT, signal.SIGTERM):
+                        asyncio.get_running_loop().add_signal_handler(number, server.handle_exit, number, None)
+                    announce(Listening(url_of(listener, "https" if certificate else "http"), tokens.full))
+                    await server.serve_on(listener, certificate)
 
-        asyncio.run(run())
+            asyncio.run(run())
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, service: Service, access: Access, cors_origins: Sequence[str]) -> None:
+    """It has no socket of its own: `Connections` accepts for it."""
+
+    def __init__(self, service: Service, access: Access, connections: Connections, cors_origins: Sequence[str]) -> None:
         config = uvicorn.Config(
-            make_app(service, access, cors_origins),
+            make_app(service, access, connections, cors_origins),
             lifespan="off",
             log_config=None,
             access_log=False,  # signed URLs would be in it
             server_header=False,
+            proxy_headers=False,  # nothing depends on a client's address or scheme
+            ws=BatchingWebSocket,
             ws_max_size=MAX_CLIENT_MESSAGE_BYTES,
             ws_per_message_deflate=False,  # it would compress each frame once for every subscriber
             timeout_graceful_shutdown=2 * FAREWELL_S,
         )
         super().__init__(config)
         self._service = service
+        self._connections = connections
+
+    async def serve_on(self, listener: socket.socket, certificate: Certificate | None) -> None:
+        self._accepting = asyncio.create_task(self._connections.accept(listener, self._protocol, certificate))
+        self._accepting.add_done_callback(lambda _: self.handle_exit(signal.SIGTERM, None))  # better gone than deaf
+        await self.serve([])
 
     def capture_signals(self) -> nullcontext[None]:  # type: ignore[override]
         """Uvicorn's own raises the signal again when it is done, which would kill us before the store is closed."""
@@ -80,38 +94,16 @@ class _Server(uvicorn.Server):
         await self._service.wind_down()
         if self.server_state.tasks:
             await asyncio.wait(self.server_state.tasks, timeout=FAREWELL_S)
+        self._accepting.cancel()
         asyncio.get_running_loop().call_later(FAREWELL_S, self._drop_connections)
         await super().shutdown(sockets)
+        with suppress(asyncio.CancelledError):
+            await self._accepting
+
+    def _protocol(self, connection: Connection) -> asyncio.Protocol:
+        return H11Protocol(self.config, self.server_state, app_state={"connection": connection})
 
     def _drop_connections(self) -> None:
         """A client that has stalled is no fault of the service, but uvicorn would wait for it and then log an error."""
         for connection in list(self.server_state.connections):
             connection.transport.abort()
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except (OSError, TypeError) as error:  # the latter for a name that cannot be encoded
-        if isinstance(error, OSError) and error.errno == errno.EADDRINUSE:
-            raise SettingError(f"port {port} on {host} is in use; choose another with --port") from None
-        if isinstance(error, PermissionError):
-            raise SettingError(f"this user may not listen on port {port}; choose another with --port") from None
-        raise SettingError(f"cannot listen on {host}: --host must be an address of this machine") from None
-    # Connections inherit these. Asyncio turns off Nagle's 40 ms delay only on sockets that it has made itself.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    if sys.platform == "linux":
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, DEAD_PEER_MS)
-    return listener
-
-
-def _url(listener: socket.socket) -> str:
-    host, port = listener.getsockname()[:2]
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
-
-
-def _set_up_logging(level: str) -> None:
-    """The level is for our own messages. At debug level, libraries log headers and messages, and so the token."""
-    logging.basicConfig(format=LOG_FORMAT, level=logging.WARNING)
-    logging.getLogger("hebbtrack").setLevel(level.upper())

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import pytest
 from playwright.sync_api import Browser, Page, expect, sync_playwright
 
+from hebbtrack.store import retention
 from hebbtrack_workers.results import Event, EventType
 from tests.support.ports import free_port
 from tests.support.programs import require_program
@@ -60,6 +61,20 @@ def test_matches_and_changes_of_scene_are_put_in_words(page, tmp_path, database)
         page.goto(f"{served.url}#token={TOKEN}")
         expect(page.get_by_text("is identity anna (90%)")).to_be_visible()
         expect(page.get_by_text("The camera was moved")).to_be_visible()
+
+
+def test_the_page_copes_with_a_trimmed_log_and_drops_whoever_is_erased(page, tmp_path, database):
+    store(database, [started(track) for track in ("olde", "anna", "bert")])
+    with database.transaction() as connection:
+        retention.trim(connection, 1)
+    with serving(tmp_path, "--data-dir", tmp_path) as served:
+        page.goto(f"{served.url}#token={TOKEN}")
+        appeared = page.get_by_role("listitem").filter(has_text="appeared").locator(".tag")
+        expect(appeared).to_have_text(["bert", "anna"])
+        served.http.delete("/v1/identities/who-anna").raise_for_status()
+        expect(page.get_by_text("Someone was erased")).to_be_visible()
+        expect(appeared).to_have_text(["bert"])
+        assert not re.search("anna|redacted|Invalid Date", page.locator("#events").inner_text())
 
 
 def test_the_page_asks_for_the_token_and_outlives_a_restart(page, tmp_path):

@@ -74,6 +74,8 @@ def test_a_first_start_makes_a_token_for_the_owner_and_a_restart_keeps_it_and_th
     added = {"url": f"rtsp://127.0.0.1:{free_port()}/a", "username": "me", "password": "secret", "enabled": False}
     with serving(tmp_path, "sim://plaza", HEBBTRACK_TOKEN="") as served:
         token = run("token", "--data-dir", data).stdout.strip()
+        reading = run("token", "--read-only", "--data-dir", data).stdout.strip()
+        assert served.http.delete("/v1/cameras/x", headers={"Authorization": f"Bearer {reading}"}).status_code == 403
         served.http.headers["Authorization"] = f"Bearer {token}"
         for camera in ("kept", "removed"):
             served.http.post("/v1/cameras", json={"id": camera} | added).raise_for_status()
@@ -83,9 +85,11 @@ def test_a_first_start_makes_a_token_for_the_owner_and_a_restart_keeps_it_and_th
 
         second = run("serve", "--data-dir", data, "--port", 0)
         assert f"{data} is in use by another hebbtrack service (process {served.process.pid})" in second.stderr
-    assert token not in served.output.read_text()
+    assert not any(secret in served.output.read_text() for secret in (token, reading))
+    assert served.url.startswith("http://127.0.0.1:")
 
     with serving(tmp_path, "sim://plaza", HEBBTRACK_TOKEN="") as served:
+        assert served.http.get("/v1/cameras", headers={"Authorization": f"Bearer {reading}"}).is_success
         served.http.headers["Authorization"] = f"Bearer {token}"
         cameras = [(camera["id"], camera["name"], camera["has_password"]) for camera in served.items("/v1/cameras")]
         assert cameras == [("kept", None, True), ("plaza", "Square", False)]
@@ -107,6 +111,11 @@ def test_a_start_that_cannot_work_gets_one_line(tmp_path, arguments, message):
         result = run(*arguments, HEBBTRACK_DATA_DIR=str(tmp_path))
     (line,) = result.stderr.splitlines()
     assert (result.returncode, message in line) == (1, True), line
+
+
+def test_the_two_tokens_must_differ(tmp_path):
+    result = run("serve", "--port", 0, "--data-dir", tmp_path, HEBBTRACK_TOKEN="a", HEBBTRACK_READ_ONLY_TOKEN="a")
+    assert (result.returncode, "the read-only token are the same" in result.stderr) == (1, True)
 
 
 def test_the_demo_gives_a_terminal_a_link_that_works_and_leaves_nothing_behind(tmp_path):

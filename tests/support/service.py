@@ -6,7 +6,7 @@ import re
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +18,7 @@ from websockets.sync.client import ClientConnection, connect
 
 HEBBTRACK = str(Path(sys.executable).with_name("hebbtrack"))
 TOKEN = "token-for-tests"
+READ_ONLY_TOKEN = "token-for-reading"
 # Only ever reached by a failing test. The first start on a machine also compiles the kernels.
 PATIENCE_S = 180.0
 
@@ -64,7 +65,8 @@ class Stream:
         deadline = time.monotonic() + PATIENCE_S
         while True:
             assert time.monotonic() < deadline, f"no such {kind} came"
-            self.seen.append(message := json.loads(self.socket.recv(PATIENCE_S)))
+            message: Json = json.loads(self.socket.recv(PATIENCE_S))
+            self.seen.append(message)
             if message["type"] == kind and where(message):
                 return message
 
@@ -84,22 +86,29 @@ class Served:
     output: Path
 
     def get(self, path: str, **params: Any) -> Json:
-        return self.http.get(path, params=params).raise_for_status().json()
+        answer: Json = self.http.get(path, params=params).raise_for_status().json()
+        return answer
 
     def items(self, path: str, **params: Any) -> list[Json]:
         """Of all pages."""
         page = self.get(path, **params)
         rest = self.items(path, **params | {"cursor": page["next_cursor"]}) if page["next_cursor"] else []
-        return page["items"] + rest
+        return [*page["items"], *rest]
 
     def camera_when(self, camera: str, state: str) -> Json:
-        return eventually(lambda: (shown := self.get(f"/v1/cameras/{camera}"))["state"] == state and shown)
+        return eventually(lambda: shown if (shown := self.get(f"/v1/cameras/{camera}"))["state"] == state else None)
+
+    def metrics(self) -> dict[str, float]:
+        """By name and labels, as in `hebbtrack_clients{kind="waiting"}`."""
+        lines = self.http.get("/metrics").raise_for_status().text.splitlines()
+        return {name: float(value) for name, value in (line.rsplit(" ", 1) for line in lines if line[0] != "#")}
 
     @contextmanager
-    def stream(self, query: str = "", token: str | None = TOKEN) -> Iterator[Stream]:
+    def stream(self, query: str = "", token: str | None = TOKEN, **options: Any) -> Iterator[Stream]:
+        """`options` are for `websockets.sync.client.connect`."""
         headers = {} if token is None else {"Authorization": f"Bearer {token}"}
         url = f"ws{self.url.removeprefix('http')}v1/stream?{query}"
-        with connect(url, additional_headers=headers, proxy=None, max_queue=None) as socket:
+        with connect(url, additional_headers=headers, proxy=None, **{"max_queue": None} | options) as socket:
             yield Stream(socket)
 
     def hosts(self) -> list[int]:
@@ -111,9 +120,11 @@ class Served:
 
 
 @contextmanager
-def started(output: Path, *arguments: object, variables: Mapping[str, str]) -> Iterator[Served]:
+def started(
+    output: Path, *arguments: object, variables: Mapping[str, str], program: Sequence[str] = (HEBBTRACK,)
+) -> Iterator[Served]:
     """Runs `hebbtrack ARGUMENTS` on a free port. All that it and its hosts print goes to `output`."""
-    command = [HEBBTRACK, *map(str, arguments)]
+    command = [*program, *map(str, arguments)]
     env = environment(**{"HEBBTRACK_PORT": "0", **variables})
     with output.open("wb") as log, subprocess.Popen(command, env=env, stdout=log, stderr=log) as process:
 
@@ -131,7 +142,9 @@ def started(output: Path, *arguments: object, variables: Mapping[str, str]) -> I
     assert "Traceback" not in output.read_text(), output.read_text()
 
 
-def serving(folder: Path, *arguments: object, **variables: str) -> AbstractContextManager[Served]:
+def serving(
+    folder: Path, *arguments: object, program: Sequence[str] = (HEBBTRACK,), **variables: str
+) -> AbstractContextManager[Served]:
     """`hebbtrack serve`, with its data in `folder / "data"`."""
     command = ("serve", "--data-dir", folder / "data", *arguments)
-    return started(folder / "output.txt", *command, variables={"HEBBTRACK_TOKEN": TOKEN} | variables)
+    return started(folder / "output.txt", *command, variables={"HEBBTRACK_TOKEN": TOKEN} | variables, program=program)

@@ -11,6 +11,7 @@ router = APIRouter(include_in_schema=False)
 FOLDER = Path(__file__).parent.parent / "console"
 MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 FILES = frozenset(path.name for path in FOLDER.iterdir() if path.suffix in MEDIA_TYPES)
+PATHS = frozenset({"/", *(f"/console/{name}" for name in FILES)})
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",

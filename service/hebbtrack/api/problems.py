@@ -10,17 +10,20 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
+from hebbtrack.api.extent import AheadError, TrimmedError
 from hebbtrack.cameras.entry import ConflictError
 from hebbtrack.cameras.registry import UnknownCameraError
 from hebbtrack.schemas.base import Output
 from hebbtrack.schemas.faults import explain
 from hebbtrack.store.database import StoreError
-from hebbtrack_workers.errors import HebbtrackError, SettingError
+from hebbtrack_workers.errors import SettingError
 
 MEDIA_TYPE = "application/problem+json"
-STATUS_OF = {
+STATUS_OF: Mapping[type, HTTPStatus] = {
     UnknownCameraError: HTTPStatus.NOT_FOUND,
     ConflictError: HTTPStatus.CONFLICT,
+    AheadError: HTTPStatus.CONFLICT,
+    TrimmedError: HTTPStatus.GONE,
     SettingError: HTTPStatus.UNPROCESSABLE_ENTITY,
     StoreError: HTTPStatus.SERVICE_UNAVAILABLE,
 }
@@ -50,9 +53,11 @@ def answer_errors_with_problems(app: FastAPI) -> None:
     async def invalid(_: Request, error: RequestValidationError) -> Response:
         return problem(HTTPStatus.UNPROCESSABLE_ENTITY, describe(error.errors()))
 
-    @app.exception_handler(HebbtrackError)
-    async def explained(_: Request, error: HebbtrackError) -> Response:
-        return problem(STATUS_OF[type(error)], str(error))
+    async def explained(_: Request, error: Exception) -> Response:
+        return problem(next(STATUS_OF[kind] for kind in type(error).__mro__ if kind in STATUS_OF), str(error))
+
+    for kind in STATUS_OF:
+        app.add_exception_handler(kind, explained)
 
     @app.exception_handler(Exception)
     async def unexpected(_: Request, __: Exception) -> Response:

@@ -2,28 +2,43 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
-from typing import Literal
+from collections.abc import Sequence
+from typing import Protocol
 
+from hebbtrack.api.extent import Extent
 from hebbtrack.hub import Hub, Subscription
-from hebbtrack.schemas.stream import Position
+from hebbtrack.schemas.stream import Heartbeat, Hello
 from hebbtrack.store import log
 from hebbtrack.store.database import Database
+from hebbtrack_workers.errors import HebbtrackError
 
 HEARTBEAT_S = 5.0
-# Events read from the database at a time: what a replaying client holds in memory, and the event loop, for one turn.
-REPLAY_BATCH = 500
-# For one batch, so any link above some 10 kB/s passes.
+# Events sent at a time: some 60 kB, which is what a client that stops reading holds beyond the socket's buffer.
+BATCH_EVENTS = 250
+# For one batch, so any link above some 5 kB/s passes.
 SEND_DEADLINE_S = 30.0
 
 
+class TooSlowError(HebbtrackError):
+    pass
+
+
+class Outlet(Protocol):
+    writable: asyncio.Event
+    """Clear while the client has much left to read."""
+
+    def write(self, messages: Sequence[str]) -> None: ...
+
+
 class Subscriber:
-    """Its only state is a cursor into the log, so replay and live are one loop, with no seam to lose an event in."""
+    """Its only state is a cursor into the log, so replay and live are one loop, with no seam to lose an event in.
+
+    It writes what it has fetched before it waits for the client, so it never holds an event that has since been erased.
+    """
 
     def __init__(
         self,
-        send: Callable[[str], Awaitable[None]],
+        outlet: Outlet,
         subscription: Subscription,
         hub: Hub,
         database: Database,
@@ -31,58 +46,78 @@ class Subscriber:
         heartbeat_s: float = HEARTBEAT_S,
         deadline_s: float = SEND_DEADLINE_S,
     ) -> None:
-        self._send = send
+        self._outlet = outlet
         self._subscription = subscription
         self._hub = hub
         self._database = database
         self._heartbeat_s = heartbeat_s
         self._deadline_s = deadline_s
+        self._alarm: asyncio.TimerHandle | None = None
 
-    async def greet(self) -> int:
-        """Returns the `last_seq` that the client was told."""
-        last_seq = self._hub.last_seq
-        await self._send_position("hello", last_seq)
-        return last_seq
+    async def follow(self, since: int | None) -> None:
+        """Greet, then send all that comes after `since` until the hub closes.
 
-    async def follow(self, seq: int) -> None:
-        """Send all that comes after `seq`, until the hub closes. Raises `TimeoutError` if the client stops reading."""
-        hub, news = self._hub, self._subscription.news
+        Raises `AheadError` or `TrimmedError` if the log does not have all of that, and `TooSlowError`.
+        """
+        # Not from the hub, which knows nothing of retention, and can be a commit behind what REST has told the client.
+        extent = await asyncio.to_thread(self._read_extent)
+        await self._send([Hello(log_id=self._hub.log_id, **extent._asdict()).model_dump_json()])
+        seq = extent.last_seq if since is None else since
+        extent.check(seq)
+        hub = self._hub
         heartbeat_at = time.monotonic() + self._heartbeat_s
-        while not (hub.closed and seq == hub.last_seq):
-            news.clear()
+        while not (hub.closed and seq >= hub.last_seq):
+            self._subscription.news.clear()
             if seq < hub.last_seq:
                 events, seq = await self._events_after(seq)
-                await self._send_all(events)
                 if events:
+                    await self._send(events)
                     heartbeat_at = time.monotonic() + self._heartbeat_s
             elif time.monotonic() >= heartbeat_at:
-                await self._send_position("heartbeat", seq)
+                await self._send([Heartbeat(log_id=hub.log_id, last_seq=seq).model_dump_json()])
                 heartbeat_at = time.monotonic() + self._heartbeat_s
             elif frames := hub.take_frames(self._subscription):
-                await self._send_all(frames)
+                await self._send(frames)
             else:
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(heartbeat_at - time.monotonic()):
-                        await news.wait()
+                await self._wait_for_news(heartbeat_at)
 
     async def _events_after(self, seq: int) -> tuple[list[str], int]:
         """Some of the wanted events that follow `seq`, and how far the log has then been gone through."""
-        last_seq, selection = self._hub.last_seq, self._subscription.selection
-        if (recent := self._hub.recent_after(seq)) is not None:
-            return [entry.json for entry in recent if selection.admits(entry.type, entry.camera)], last_seq
+        hub, selection = self._hub, self._subscription.selection
+        if (recent := hub.recent_after(seq)) is not None:
+            batch = recent[:BATCH_EVENTS]
+            return [entry.json for entry in batch if selection.admits(entry.type, entry.camera)], batch[-1].seq
+        last_seq, erasures = hub.last_seq, hub.erasures
         stored = await asyncio.to_thread(self._read, seq)
+        if hub.erasures != erasures:
+            return [], seq
         # The database can be a commit ahead of the hub. The cursor must not be.
         events = [entry.json for entry in stored if entry.seq <= last_seq]
-        return events, stored[-1].seq if len(events) == REPLAY_BATCH else last_seq
+        return events, stored[-1].seq if len(events) == BATCH_EVENTS else last_seq
+
+    def _read_extent(self) -> Extent:
+        with self._database.transaction() as connection:
+            return Extent.of(connection)
 
     def _read(self, seq: int) -> list[log.Entry]:
         with self._database.transaction() as connection:
-            return log.entries_after(connection, seq, self._subscription.selection, REPLAY_BATCH)
+            Extent.of(connection).check(seq)
+            return log.entries_after(connection, seq, self._subscription.selection, BATCH_EVENTS)
 
-    async def _send_position(self, kind: Literal["hello", "heartbeat"], seq: int) -> None:
-        await self._send_all([Position(type=kind, log_id=self._hub.log_id, last_seq=seq).model_dump_json()])
+    async def _send(self, messages: Sequence[str]) -> None:
+        self._outlet.write(messages)
+        if not self._outlet.writable.is_set():
+            try:
+                await asyncio.wait_for(self._outlet.writable.wait(), self._deadline_s)
+            except TimeoutError:
+                raise TooSlowError("you read too slowly; reconnect with since") from None
 
-    async def _send_all(self, messages: Sequence[str]) -> None:
-        async with asyncio.timeout(self._deadline_s):
-            for message in messages:
-                await self._send(message)
+    async def _wait_for_news(self, until_s: float) -> None:
+        """May return early. One timer serves many waits, as one for each would cost more than the sending does."""
+        if self._alarm is None:
+            self._alarm = asyncio.get_running_loop().call_later(until_s - time.monotonic(), self._ring)
+        await self._subscription.news.wait()
+
+    def _ring(self) -> None:
+        self._alarm = None
+        self._subscription.news.set()

@@ -1,5 +1,6 @@
 """`hebbtrack serve`, `demo` and `token`."""
 
+import logging
 import shlex
 import sys
 import tempfile
@@ -10,10 +11,10 @@ from urllib.parse import quote
 
 import typer
 
-from hebbtrack_workers.errors import SettingError
-
 if TYPE_CHECKING:
     from hebbtrack.config import Settings
+
+logger = logging.getLogger(__name__)
 
 DEMO_CAMERA = {"id": "plaza", "name": "Simulated plaza", "url": "sim://plaza"}
 
@@ -34,11 +35,14 @@ def serve(
     host: Host = None,
     port: Port = None,
     data_dir: DataDir = None,
+    tls_certificate: Annotated[Path | None, typer.Option(metavar="FILE", help="Serve HTTPS with this PEM.")] = None,
+    tls_key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its key, if in another file.")] = None,
 ) -> None:
     """Track cameras, and serve the results over WebSocket, REST and a live page."""
     from hebbtrack.config import load_settings
 
-    _run(load_settings(config, host=host, port=port, data_dir=data_dir), sources or ())
+    tls = {"tls_certificate": tls_certificate, "tls_key": tls_key}
+    _run(load_settings(config, host=host, port=port, data_dir=data_dir, **tls), sources or ())
 
 
 def demo(host: Host = None, port: Port = None) -> None:
@@ -49,17 +53,16 @@ def demo(host: Host = None, port: Port = None) -> None:
         _run(load_settings(None, host=host, port=port, data_dir=folder, cameras=[DEMO_CAMERA]), ())
 
 
-def token(config: Config = None, data_dir: DataDir = None) -> None:
+def token(
+    config: Config = None,
+    data_dir: DataDir = None,
+    read_only: Annotated[bool, typer.Option("--read-only", help="The token that can change nothing.")] = False,
+) -> None:
     """Print the token that the API and the live page ask for."""
     from hebbtrack.config import load_settings
-    from hebbtrack.folder import DataFolder, read_secret
+    from hebbtrack.tokens import read_token
 
-    settings = load_settings(config, data_dir=data_dir)
-    folder = DataFolder(settings.data_dir)
-    secret = settings.token.get_secret_value() if settings.token else read_secret(folder.token)
-    if secret is None:
-        raise SettingError(f"{folder.path} has no token: start `hebbtrack serve` first, or give its --data-dir")
-    print(secret)
+    print(read_token(load_settings(config, data_dir=data_dir), read_only))
 
 
 def _run(settings: "Settings", sources: Sequence[str]) -> None:
@@ -68,10 +71,15 @@ def _run(settings: "Settings", sources: Sequence[str]) -> None:
     def announce(listening: server.Listening) -> None:
         if sys.stdout.isatty():
             print(f"Open {listening.url}#token={quote(listening.token, safe='')}\nPress Ctrl-C to stop.", flush=True)
-        elif settings.token:
-            print(f"Open {listening.url} and enter the token that you set.", flush=True)
-        else:  # the output may be a log that others read
-            command = shlex.join(["hebbtrack", "token", "--data-dir", str(settings.data_dir.absolute())])
-            print(f"Open {listening.url} and enter the token from: {command}", flush=True)
+            return
+        # The output may be a log that others read.
+        command = shlex.join(["hebbtrack", "token", "--data-dir", str(settings.data_dir.absolute())])
+        line = f"Open {listening.url} and enter the token " + (
+            "that you set." if settings.token else f"from: {command}"
+        )
+        if settings.log_format == "json":  # service managers put standard output in the same log
+            logger.info("%s", line)
+        else:
+            print(line, flush=True)
 
     server.serve(settings, sources, announce)

@@ -36,6 +36,7 @@ def _lower_case(value: object) -> object:
     return value.lower() if isinstance(value, str) else value
 
 
+Token = Annotated[SecretStr, AfterValidator(_fit_for_a_header)]
 Origin = Annotated[str, AfterValidator(_origin)]
 UserPath = Annotated[Path, AfterValidator(lambda path: Path(os.path.expanduser(path)))]  # noqa: PTH111 (never raises)
 
@@ -82,10 +83,20 @@ class Settings(Credentials):
     host: Annotated[str, Field(min_length=1)] = "127.0.0.1"
     port: Annotated[int, Field(ge=0, le=65535)] = 8000
     data_dir: UserPath = Path("hebbtrack-data")
-    token: Annotated[SecretStr, AfterValidator(_fit_for_a_header)] | None = None
+    token: Token | None = None
+    read_only_token: Token | None = None
+    tls_certificate: UserPath | None = None
+    tls_key: UserPath | None = None
     cors_origins: Annotated[tuple[Origin, ...], BeforeValidator(_split_at_commas)] = ()
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(_lower_case)] = "info"
+    log_format: Annotated[Literal["plain", "json"], BeforeValidator(_lower_case)] = "plain"
     classifier: ClassifierName = DEFAULT_CLASSIFIER
     retention_days: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     thumbnails: bool = True
     cameras: list[CameraSettings] = Field(default=[], max_length=MAX_CAMERAS)
+
+    @model_validator(mode="after")
+    def _no_key_alone(self) -> Self:
+        if self.tls_key and not self.tls_certificate:
+            raise ValueError("has tls_key but no tls_certificate")
+        return self

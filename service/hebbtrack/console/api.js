@@ -1,6 +1,7 @@
 // The service, as the page sees it. Paths are relative, so that the page also works under a proxy's prefix.
 
 const UNAUTHORIZED = 4401;
+const BEHIND_THE_LOG = 4410;
 const RECONNECT_MS = 1000;
 const BACKLOG = 40; // events from before the page was opened
 const SILENCE_MS = 15000; // three missed heartbeats: the connection is dead, though nothing has said so
@@ -11,6 +12,7 @@ export class Api extends EventTarget {
   #socket = null;
   #watchdog = null;
   #closed = false;
+  #hello = { first_seq: 1 };
 
   constructor(token) {
     super();
@@ -33,15 +35,24 @@ export class Api extends EventTarget {
     const page = await this.get("cameras?limit=1");
     if (this.#closed) return;
     if (!page) return this.#reconnect();
-    const url = new URL(`v1/stream?since=${Math.max(page.as_of_seq - BACKLOG, 0)}&max_fps=${MAX_FPS}`, location.href);
+    const since = Math.max(page.as_of_seq - BACKLOG, this.#hello.first_seq - 1);
+    const url = new URL(`v1/stream?since=${since}&max_fps=${MAX_FPS}`, location.href);
     url.protocol = url.protocol.replace("http", "ws");
     const socket = (this.#socket = new WebSocket(url));
     socket.onopen = () => socket.send(JSON.stringify({ token: this.#token }));
-    socket.onclose = ({ code }) => (code === UNAUTHORIZED ? this.#refused() : this.#reconnect());
+    socket.onclose = ({ code }) => {
+      if (code === UNAUTHORIZED) this.#refused();
+      else if (code === BEHIND_THE_LOG) this.#startOver(); // its hello has told where the log starts
+      else this.#reconnect();
+    };
     socket.onmessage = ({ data }) => {
       clearTimeout(this.#watchdog);
       this.#watchdog = setTimeout(() => this.#reconnect(), SILENCE_MS);
-      this.dispatchEvent(new CustomEvent("message", { detail: JSON.parse(data) }));
+      const message = JSON.parse(data);
+      if (message.type === "hello") this.#hello = message;
+      // The events on the page may be those of whoever has just been erased.
+      if (message.type === "identity.deleted" && message.seq > this.#hello.last_seq) this.#startOver();
+      else this.dispatchEvent(new CustomEvent("message", { detail: message }));
     };
   }
 
@@ -55,6 +66,11 @@ export class Api extends EventTarget {
     if (!this.#socket) return;
     this.#socket.onclose = this.#socket.onmessage = null;
     this.#socket.close();
+  }
+
+  #startOver() {
+    this.#hangUp();
+    this.follow();
   }
 
   #reconnect() {

@@ -11,15 +11,17 @@ const WORDS = {
   "track.stopped": () => "stopped",
   "track.moved": () => "moved on",
   "track.ended": ({ reason, summary }) => `${ENDINGS[reason] ?? "was cut off"} after ${duration(summary.duration_s)}`,
-  "track.merged": ({ into }) => `turned out to be ${shortId(into)}`,
+  "track.merged": ({ into }) => `turned out to be ${named(into)}`,
   "track.revised": ({ swapped_with }) => (swapped_with ? `was mixed up with ${shortId(swapped_with)}` : "was revised"),
-  "identity.matched": ({ identity, score }) => `is identity ${shortId(identity)} (${Math.round(100 * score)}%)`,
+  "identity.matched": ({ identity, score }) => `is identity ${named(identity)} (${Math.round(100 * score)}%)`,
+  "identity.deleted": () => "Someone was erased",
   "scene.changed": ({ moved }) => (moved ? "The camera was moved" : "The light changed"),
   "camera.online": () => "Camera online",
   "camera.offline": () => "Camera offline",
   "log.gap": ({ dropped }) => `${dropped} events could not be stored`,
 };
 
+const named = (id) => (id ? shortId(id) : "[erased]");
 const duration = (seconds) => (seconds < 120 ? `${Math.round(seconds)} s` : `${Math.round(seconds / 60)} min`);
 
 export function addEvent(list, event, cameraName) {

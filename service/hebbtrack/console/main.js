@@ -36,7 +36,7 @@ class Session {
       showConnection("live");
     } else if (message.type === "frame") {
       this.#cards.get(message.camera)?.refresh(message);
-    } else if (message.seq) {
+    } else if (message.seq && message.type !== "redacted") {
       addEvent(byId("events"), message, this.#names.get(message.camera) ?? message.camera);
     }
   }

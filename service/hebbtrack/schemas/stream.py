@@ -15,10 +15,19 @@ class Login(Input, extra="ignore"):
     token: SecretStr
 
 
-class Position(Output):
-    """Where the log stands. Every event up to `last_seq` has been sent, unless this is the `hello`."""
+class Hello(Output):
+    """The first message. The log holds the events from `first_seq` to `last_seq`."""
 
-    type: Literal["hello", "heartbeat"]
+    type: Literal["hello"] = "hello"
+    log_id: str
+    first_seq: int
+    last_seq: int
+
+
+class Heartbeat(Output):
+    """Every wanted event up to `last_seq` has been sent."""
+
+    type: Literal["heartbeat"] = "heartbeat"
     log_id: str
     last_seq: int
 

@@ -6,7 +6,7 @@ import pytest
 from hebbtrack.store.database import Database
 from hebbtrack_workers.hosting.messages import Thumbnail
 from tests.support.records import NOON, ended, matched, started, store, walk
-from tests.support.service import Served, serving
+from tests.support.service import READ_ONLY_TOKEN, Served, serving
 
 
 @pytest.fixture(scope="session")
@@ -24,5 +24,6 @@ def archive(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Served]:
         events[20:20] = [matched(starts[4], "who-t1"), matched(starts[9], "who-t1")]
         path = walk("t1", range(10), starts[1].time), walk("t1", range(10, 11), starts[1].time, world=(-1.5, 12.345))
         store(database, [*events, *path, Thumbnail("t1", b"a picture")])
-    with serving(folder, HEBBTRACK_CORS_ORIGINS="https://app.example, https://other.example/") as served:
+    origins = "https://app.example, https://other.example/"
+    with serving(folder, HEBBTRACK_CORS_ORIGINS=origins, HEBBTRACK_READ_ONLY_TOKEN=READ_ONLY_TOKEN) as served:
         yield served

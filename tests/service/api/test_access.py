@@ -1,10 +1,15 @@
+import json
+import re
 import time
 
 import httpx
 import pytest
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
 
 from hebbtrack.api.access import SIGNED_PERIOD_S, Access
-from tests.support.service import TOKEN, eventually
+from hebbtrack.tokens import Tokens
+from tests.support.service import READ_ONLY_TOKEN, TOKEN, eventually
 
 
 @pytest.fixture
@@ -13,15 +18,55 @@ def stranger(archive):
         yield client
 
 
+@pytest.fixture(scope="module")
+def routes(archive) -> list[tuple[str, str]]:
+    """The method and path of all that shows or changes data."""
+    paths = archive.get("/openapi.json")["paths"]
+    guarded = paths.keys() - {"/healthz", "/readyz"}
+    assert {"/metrics", "/v1/events"} < guarded
+    return [(method.upper(), re.sub(r"\{\w+\}", "t1", path)) for path in guarded for method in paths[path]]
+
+
 @pytest.mark.parametrize("authorization", [None, b"Bearer wrong", "Bearer wröng".encode(), b"Basic " + TOKEN.encode()])
-def test_every_route_under_v1_needs_the_token(archive, stranger, authorization):
+def test_every_route_needs_a_token_even_one_that_is_not_there_yet(routes, stranger, authorization):
     headers = {"Authorization": authorization} if authorization else {}
-    routes = archive.get("/openapi.json")["paths"]
-    guarded = [(path, method) for path in routes if path.startswith("/v1") for method in routes[path]]
-    assert guarded
-    for path, method in guarded:
-        response = stranger.request(method, path.format(id="t1"), headers=headers, params={"token": TOKEN})
+    for method, path in [*routes, ("GET", "/v1/stream"), ("GET", "/later"), ("GET", "/console/%2e%2e/v1/events")]:
+        response = stranger.request(method, path, headers=headers, params={"token": TOKEN})
         assert (response.status_code, response.headers["www-authenticate"]) == (401, "Bearer"), path
+
+
+def test_a_socket_on_any_other_path_than_the_stream_needs_the_header(archive):
+    with pytest.raises(InvalidStatus, match="401"), connect(f"ws{archive.url[4:]}v1/later", proxy=None):
+        pass
+
+
+def test_the_read_only_token_reads_all_and_changes_nothing(archive, routes, stranger):
+    stranger.headers["Authorization"] = f"Bearer {READ_ONLY_TOKEN}"
+    for method, path in [*routes, ("PUT", "/v1/later"), ("DELETE", "/v1/identities/who-t1")]:
+        expected = archive.http.get(path).status_code if method == "GET" else 403
+        assert stranger.request(method, path).status_code == expected, path
+    assert stranger.get("/v1/identities/who-t1").is_success
+    with archive.stream(token=READ_ONLY_TOKEN) as by_header, archive.stream(token=None) as by_message:
+        by_message.socket.send(json.dumps({"token": READ_ONLY_TOKEN}))
+        assert by_header.until("hello") == by_message.until("hello")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        '{"url": "rtsp://me:hunter2@127.0.0.1:1/", "password": "hunter2"}',
+        '{"id": "a", "url": ["hunter2"], "password": {"hunter2": "hunter2"}}',
+        '{"id": "a", "pasword": "hunter2", "password:hunter2": 1}',
+        '{"id": "hunter2!", "password": "%s", "classifier": "hunter2", "max_fps": "hunter2"}' % ("hunter2" * 50),
+        '{"id": "a", "password": "hunter2\\ud800", "calibration": {"opencv": {"units": "hunter2"}}}',
+        '{"id": "a", "password": "hunter2',
+        '["hunter2"]',
+    ],
+)
+def test_a_refused_body_is_not_repeated(archive, body):
+    response = archive.http.post("/v1/cameras", content=body, headers={"Content-Type": "application/json"})
+    assert response.status_code == 422
+    assert "hunter2" not in response.text + archive.output.read_text()
 
 
 def test_the_probes_need_no_token(stranger):
@@ -36,15 +81,16 @@ def test_a_signed_url_opens_its_own_picture_and_nothing_else(archive, stranger):
         assert stranger.get(url.replace(old, new)).status_code == 401
 
 
-def test_a_signed_url_dies_with_time_or_with_the_token():
-    access = Access("token", "key")
+def test_a_signed_url_dies_with_time_or_with_either_token():
+    access = Access(Tokens("full", "reading"), "key")
 
     def opens(url: str) -> bool:
         return access.accepts_signature("/a.jpg", **httpx.URL(url).params)
 
     assert opens(access.signed_url("/a.jpg", now=time.time() - 0.9 * SIGNED_PERIOD_S))
     assert not opens(access.signed_url("/a.jpg", now=time.time() - 2 * SIGNED_PERIOD_S))
-    assert not opens(Access("old token", "key").signed_url("/a.jpg"))
+    for old in (Tokens("old", "reading"), Tokens("full", "old")):
+        assert not opens(Access(old, "key").signed_url("/a.jpg"))
 
 
 @pytest.mark.parametrize(("origin", "allowed"), [("https://other.example", True), ("https://unlisted.example", False)])

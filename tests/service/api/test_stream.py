@@ -2,7 +2,9 @@ import json
 
 import pytest
 from websockets.exceptions import InvalidStatus
+from websockets.frames import Frame, Opcode
 
+from hebbtrack.network.websocket import text_frame
 from tests.support.service import TOKEN
 
 
@@ -48,3 +50,15 @@ def test_a_query_that_cannot_be_served_is_closed_with_its_cause(archive, query, 
     with archive.stream(query) as stream:
         assert stream.until_closed() == code
         assert reason in stream.socket.close_reason
+
+
+def test_a_message_over_the_limit_ends_the_stream(archive):
+    with archive.stream() as stream:
+        stream.socket.send("x" * 4097)
+        assert stream.until_closed() == 1009
+
+
+@pytest.mark.parametrize("size", [2, 125, 126, 127, 2**16 - 1, 2**16, 100_000])
+def test_frames_are_those_of_the_websockets_library(size):
+    text = "é".ljust(size - 1)
+    assert text_frame(text) == Frame(Opcode.TEXT, text.encode()).serialize(mask=False)

@@ -3,19 +3,40 @@
 import asyncio
 import json
 import random
-from collections.abc import AsyncIterator, Awaitable, Callable
+import threading
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 import pytest
 
-from hebbtrack.api.subscriber import Subscriber
-from hebbtrack.hub import Hub
+from hebbtrack.api.extent import TrimmedError
+from hebbtrack.api.subscriber import Subscriber, TooSlowError
+from hebbtrack.hub import RECENT_EVENTS, Hub
+from hebbtrack.store import retention
 from hebbtrack.store.database import Database
 from hebbtrack.store.log import Selection
 from hebbtrack.store.writer import Writer
 from hebbtrack_workers.results import Event, Frame, Track, TrackState, Velocity
 from tests.support.records import BOX, NOON, ended, started
+
+
+class Reader:
+    """An outlet with no buffer: it is writable once `receive` has taken all that was written."""
+
+    def __init__(self, receive: Callable[[dict], Awaitable[object]]) -> None:
+        self.writable = asyncio.Event()
+        self._receive = receive
+
+    def write(self, messages: Sequence[str]) -> None:
+        self.writable.clear()
+        self._reading = asyncio.create_task(self._read(messages))
+
+    async def _read(self, messages: Sequence[str]) -> None:
+        for message in map(json.loads, messages):
+            if message["type"] != "hello":
+                await self._receive(message)
+        self.writable.set()
 
 
 @dataclass
@@ -40,8 +61,7 @@ class Rig:
     ) -> asyncio.Task[None]:
         async def run() -> None:
             with self.hub.subscribe(Selection(types=types), max_fps) as subscription:
-                send = lambda text: receive(json.loads(text))  # noqa: E731
-                await Subscriber(send, subscription, self.hub, self.database, **timing).follow(0)
+                await Subscriber(Reader(receive), subscription, self.hub, self.database, **timing).follow(0)
 
         return asyncio.create_task(run())
 
@@ -128,9 +148,83 @@ def test_a_client_that_stops_reading_is_given_up_on_and_holds_nobody_back(databa
             healthy = rig.follow(inbox.put)
             await rig.log(started("a"))
             assert (await inbox.get())["seq"] == 1
-            with pytest.raises(TimeoutError):
+            with pytest.raises(TooSlowError):
                 await stalled
-            assert rig.hub.subscribers == 1
+            await rig.log(started("b"))
+            assert (await inbox.get())["seq"] == 2
             healthy.cancel()
 
     asyncio.run(stall())
+
+
+@pytest.mark.parametrize("count", [RECENT_EVENTS // 2, 2 * RECENT_EVENTS], ids=["from memory", "from the database"])
+def test_a_reader_in_mid_replay_is_not_sent_someone_who_was_erased_meanwhile(database, count):
+    async def replay() -> list[dict]:
+        async with rigged(database) as rig:
+            await rig.log(*(started(f"t{n}") for n in range(count - 1)), started("anna"))
+            rig.show(0, "anna")
+            inbox = asyncio.Queue(1)
+            following = rig.follow(inbox.put)
+            received = [await inbox.get()]
+            rig.show(1, "anna")
+            await rig.writer.write(lambda transaction: transaction.erase("who-anna"))
+            while received[-1]["type"] != "identity.deleted":
+                received.append(await inbox.get())
+            rig.show(2, "anna", "t0")
+            received.append(await inbox.get())
+            following.cancel()
+            return received
+
+    *before, deleted, frame = asyncio.run(replay())
+    assert [message["seq"] for message in before] == list(range(1, deleted["seq"]))
+    assert before[count - 1] == {"seq": count, "type": "redacted"}
+    assert "anna" not in json.dumps([before, frame])
+
+
+def test_what_was_read_from_the_database_just_before_an_erasure_is_not_sent(database, monkeypatch):
+    has_read, erased, read = threading.Event(), threading.Event(), Subscriber._read
+
+    def read_and_linger(subscriber: Subscriber, seq: int) -> list:
+        entries = read(subscriber, seq)
+        has_read.set()
+        erased.wait()
+        return entries
+
+    async def first_message() -> dict:
+        async with rigged(database) as rig:
+            await rig.log(started("anna"), *(started(f"t{n}") for n in range(RECENT_EVENTS)))
+            inbox = asyncio.Queue()
+            following = rig.follow(inbox.put)
+            await asyncio.to_thread(has_read.wait)
+            await rig.writer.write(lambda transaction: transaction.erase("who-anna"))
+            erased.set()
+            message = await inbox.get()
+            following.cancel()
+            return message
+
+    monkeypatch.setattr(Subscriber, "_read", read_and_linger)
+    assert asyncio.run(first_message()) == {"seq": 1, "type": "redacted"}
+
+
+def test_a_reader_that_retention_overtakes_is_told_so(database):
+    async def replay() -> None:
+        async with rigged(database) as rig:
+            await rig.log(*(started(f"t{n}") for n in range(2 * RECENT_EVENTS)))
+            received, reading, go_on = [], asyncio.Event(), asyncio.Event()
+
+            async def receive(message: dict) -> None:
+                received.append(message["seq"])
+                reading.set()
+                await go_on.wait()
+
+            following = rig.follow(receive)
+            await reading.wait()
+            while await rig.writer.write(lambda transaction: retention.trim(transaction.connection, 900)):
+                pass
+            go_on.set()
+            with pytest.raises(TrimmedError) as raised:
+                await following
+            assert received == list(range(1, len(received) + 1))
+            assert str(raised.value).startswith(f"events {len(received) + 1} to 900 were deleted")
+
+    asyncio.run(replay())

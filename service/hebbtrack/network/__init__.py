@@ -1,0 +1,1 @@
+"""What lies under HTTP: listening, TLS, the limits on connections, and writing to a WebSocket."""
