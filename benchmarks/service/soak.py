@@ -56,11 +56,14 @@ class _Laps:
         self.over = threading.Event()
         self._pictures = self._play(clip, laps)
 
+    def wait(self, timeout_s: float) -> None:
+        if self.over.is_set():
+            time.sleep(timeout_s)
+
     def next(self, timeout_s: float) -> Picture | None:
         picture = next(self._pictures, None)
         if picture is None:
             self.over.set()
-            time.sleep(timeout_s)
         return picture
 
     def close(self) -> None:

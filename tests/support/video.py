@@ -28,6 +28,7 @@ def write_video(
     rate = Fraction(fps).limit_denominator(1001)
     with av.open(f"file:{path}", "w", container_options=container_options) as output:
         video = output.add_stream(codec, rate, options=options)
+        assert isinstance(video, av.VideoStream)
         for index, picture in enumerate(pictures):
             if index == 0:
                 video.width, video.height, video.pix_fmt = picture.width, picture.height, pixel_format

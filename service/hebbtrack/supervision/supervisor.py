@@ -116,7 +116,7 @@ class Supervisor:
             for camera in group:
                 keeper.hand_over(camera, other)
         if len(suspects) == 1 and case is not None:
-            logger.warning("camera %s was the cause of its host's death, or alone in it, and runs apart", suspects[0])
+            logger.warning("camera %s runs apart from the others, as the likely cause of its host's death", suspects[0])
             for cleared in [other for other, suspicion in self._apart.items() if suspicion.case is case]:
                 for camera in cleared.statuses:
                     self._probation_s.pop(camera, None)

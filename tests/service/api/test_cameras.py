@@ -1,9 +1,11 @@
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import cv2
 import numpy as np
 import pytest
 
+from hebbtrack.schemas.cameras import MAX_CAMERAS
 from hebbtrack_workers.simulation.camera import Camera
 from tests.support.calibration import pairs
 from tests.support.ports import free_port
@@ -43,6 +45,12 @@ def test_a_camera_that_is_down_is_added_and_says_why(served):
         ({"url": "sim://plaza"}, "url must start with rtsp://"),
         ({"url": __file__}, "url must start with rtsp://"),
         ({"url": f"file://{__file__}"}, "url must start with rtsp://"),
+        ({"url": f"concat:{__file__}|http://127.0.0.1/"}, "url must start with rtsp://"),
+        ({"url": "udp://127.0.0.1:5000"}, "url must start with rtsp://"),
+        ({"url": "rtsp://me:hunter2@127.0.0.1:0/"}, "needs a host"),
+        ({"url": "rtsp://me:hunter2@127.0.0.1/" + "x" * 2048}, "url must have at most 2048"),
+        ({"password": ["hunter2"]}, "password must be"),
+        ({"password": "hunter2"}, "no user name"),
         ({"url": "rtsp://me:hunter2/x@127.0.0.1/"}, "ambiguous"),
         ({"url": None, "password": "hunter2"}, "url must be a valid string"),
         ({"password_file": __file__}, "password_file is not a known key"),
@@ -105,6 +113,24 @@ def test_a_new_rate_applies_without_a_restart_and_disabling_ends_the_tracks(serv
         assert {track["state"] for track in served.items("/v1/tracks")} == {"ended"}
         change(enabled=True)
         stream.until("camera.online")
+
+
+def test_a_camera_shows_its_lag(served):
+    served.camera_when("plaza", "online")
+    camera = eventually(lambda: (shown := served.get("/v1/cameras/plaza"))["frames_processed"] and shown)
+    assert camera["lag_s"] > 0
+    assert isinstance(camera["overloaded"], bool)
+
+
+def test_there_is_a_limit_to_cameras(served):
+    spare = [{"id": f"spare-{n}", "url": unreachable(), "enabled": False} for n in range(MAX_CAMERAS)]
+    with ThreadPoolExecutor(8) as pool:
+        answers = list(pool.map(lambda camera: served.http.post("/v1/cameras", json=camera), spare))
+    assert len(served.items("/v1/cameras")) == MAX_CAMERAS
+    refusals = [answer.json()["detail"] for answer in answers if answer.status_code == 409]
+    assert set(refusals) == {"a service has at most 256 cameras"}
+    for camera in spare:
+        served.http.delete(f"/v1/cameras/{camera['id']}")
 
 
 def test_cors_is_off_by_default(served):

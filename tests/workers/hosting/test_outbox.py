@@ -4,7 +4,7 @@ import pytest
 
 from hebbtrack_workers.hosting.messages import CameraStatus, Delivery, Record, Thumbnail
 from hebbtrack_workers.hosting.outbox import Outbox
-from hebbtrack_workers.results import Event, EventType
+from hebbtrack_workers.results import EndReason, Event, EventType
 from tests.support.records import ended, started
 
 
@@ -46,6 +46,15 @@ def test_pictures_give_way_to_events_and_their_loss_is_declared_too():
     outbox.keep("hall", [a, b, Thumbnail("a", b""), c])
     *kept, gap = drain(outbox)
     assert (kept, gap.type, gap.camera, gap.dropped) == ([a, b, c], EventType.LOG_GAP, "hall", 0)
+
+
+def test_a_camera_that_keeps_failing_does_not_overfill_it():
+    outbox = Outbox(epoch=1, capacity=2)
+    interrupted = Event(EventType.CAMERA_OFFLINE, 0.0, "hall", reason=EndReason.INTERRUPTED)
+    for n in range(100):
+        outbox.keep("hall", [started(f"a{n}"), started(f"b{n}"), interrupted])
+    assert [record.type for record in drain(outbox)] == ["track.started"] * 2 + ["camera.offline", "log.gap"]
+    assert not outbox._dropped_tracks
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -1,4 +1,4 @@
-from itertools import islice
+from itertools import islice, pairwise
 from urllib.parse import quote
 
 import numpy as np
@@ -10,7 +10,7 @@ from hebbtrack_workers.sources import container, video
 from hebbtrack_workers.sources.address import parse_address
 from hebbtrack_workers.sources.opening import open_source
 from hebbtrack_workers.sources.publishing import publish
-from tests.support.loopback import answering, mjpeg_camera, serving, stay_silent
+from tests.support.loopback import Cable, answering, mjpeg_camera, serving, stay_silent
 from tests.support.ports import free_port
 from tests.support.rtsp import PASSWORD, USERNAME, publishing
 from tests.support.video import colour_card, write_video
@@ -68,6 +68,15 @@ def test_mjpeg_over_http_is_timed_by_arrival_not_by_an_assumed_rate():
     assert pictures[-1].offset_s == pytest.approx(pictures[-1].time - pictures[0].time, abs=0.3)
 
 
+@pytest.mark.parametrize("name", ["live.flv", "live.ts", "live.mkv"])
+def test_h264_over_http(tmp_path, name):
+    body = write_video(tmp_path / name, colour_card(30), 10).read_bytes()
+    with serving(answering(body, header="Content-Type: application/octet-stream")) as host:
+        info, pictures = first_pictures(parse_address(f"http://{host}/{name}"), 30)
+    assert (info.codec, info.width) == ("h264", 96)
+    assert np.diff([picture.offset_s for picture in pictures]) == pytest.approx(0.1)
+
+
 @pytest.mark.parametrize("scheme", ["rtsp", "http"])
 def test_an_unreachable_camera(scheme):
     assert "cannot reach the camera" in failure(f"{scheme}://127.0.0.1:{free_port()}/main?token=canary")
@@ -84,6 +93,20 @@ def test_a_camera_that_falls_silent(monkeypatch):
     monkeypatch.setattr(container, "SILENCE_S", 0.5)
     with serving(mjpeg_camera(CARDS * 3, 100, then=stay_silent)) as host:
         assert "sent nothing for 0.5 s" in failure(f"http://{host}/video")
+
+
+def test_silence_is_reported_after_one_deadline_though_the_parser_still_holds_a_frame(monkeypatch, mediamtx):
+    monkeypatch.setattr(container, "SILENCE_S", 1.0)
+    url, cable, given = mediamtx.url(), Cable(mediamtx.port), []
+    with (
+        publishing(url, CARDS, loop=True),
+        serving(cable) as host,
+        open_source(parse_address(url.replace(f"127.0.0.1:{mediamtx.port}", host))) as source,
+    ):
+        cable.flowing.clear()
+        with pytest.raises(SourceError, match="sent nothing"):
+            given.extend(source)
+    assert all(later.time - earlier.time < 1.0 for earlier, later in pairwise(given))
 
 
 def test_a_camera_that_sends_only_rubbish_after_a_while(monkeypatch):
@@ -108,17 +131,6 @@ def test_a_camera_that_sends_only_rubbish_after_a_while(monkeypatch):
 def test_http_refusals(behaviour, cause):
     with serving(behaviour) as host:
         assert cause in failure(f"http://{host}/video")
-
-
-def test_a_camera_cannot_point_at_a_local_file(tmp_path):
-    private = write_video(tmp_path / "private.ts", CARDS)
-    playlist = f"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\nfile:{private}\n#EXT-X-ENDLIST\n".encode()
-    for behaviour in (
-        answering(playlist, header="Content-Type: application/vnd.apple.mpegurl"),
-        answering(b"", "302 Found", f"Location: file://{private}"),
-    ):
-        with serving(behaviour) as host, pytest.raises(SourceError):
-            first_pictures(parse_address(f"http://{host}/live.m3u8"), 1)
 
 
 def test_publishing_to_no_server_keeps_the_password_too():

@@ -38,9 +38,9 @@ STATUS_RATE = 2.0
 # By then the first people have walked off their ghosts. After that a scene changes slowly, and a memory is large.
 FIRST_MEMORY_S = 20.0
 MEMORY_EVERY_S = 300.0
-# Analysis can skip any frame, and decoding only whole runs of them. So when time is short, three threads decode for
+# Analysis can skip any frame, and decoding only whole runs of them. So when time is short, two threads decode for
 # each one that analyses.
-DECODING_LANES = 3
+DECODING_LANES = 2
 
 
 class Supply(Protocol):
@@ -50,6 +50,7 @@ class Supply(Protocol):
     def dropped(self) -> int: ...
     @property
     def is_reading(self) -> bool: ...
+    def wait(self, timeout_s: float) -> None: ...
     def next(self, timeout_s: float) -> Picture | Offline | None: ...
     def close(self) -> None: ...
 
@@ -133,17 +134,22 @@ class Camera:
         with closing(self._open_feed(self.settings.address, self._decoding)) as feed:
             self._feed = feed
             while not self.stopping:
-                news = feed.next(POLL_S)
-                self._erase()
-                match news:
-                    case Picture() as picture if self._wants(picture):
-                        with self._faults_contained():
-                            self._analyse(picture)
-                            self._count_frame(picture, feed.dropped)
-                    case Offline(error=error):
-                        self._end_tracks(EndReason.CAMERA_OFFLINE)
-                        self._go_offline(error)
-            self._finish()  # before the feed is closed, which can take as long as a dead connection's timeout
+                feed.wait(POLL_S)
+                with self._work.step():
+                    self._erase()
+                    self._take_next(feed)  # only now, as the turn may have been long in coming
+            with self._work.step():
+                self._finish()  # before the feed is closed, which can take as long as a dead connection's timeout
+
+    def _take_next(self, feed: Supply) -> None:
+        match feed.next(0):
+            case Picture() as picture if self._wants(picture):
+                with self._faults_contained():
+                    self._analyse(picture)
+                    self._count_frame(picture, feed.dropped)
+            case Offline(error=error):
+                self._end_tracks(EndReason.CAMERA_OFFLINE)
+                self._go_offline(error)
 
     def _erase(self) -> None:
         while self._erasures:
@@ -156,7 +162,12 @@ class Camera:
                     self._pipeline.erase(identities)
 
     def _wants(self, picture: Picture) -> bool:
-        return time.monotonic() >= self._resume_at_s and self._analysis.admits(picture.offset_s, self.settings.max_fps)
+        now_s = time.monotonic()
+        return (
+            now_s >= self._resume_at_s
+            and self._progress.admits(now_s, time.time() - picture.time)
+            and self._analysis.admits(picture.offset_s, self.settings.max_fps)
+        )
 
     def _analyse(self, picture: Picture) -> None:
         if self._pipeline is None:
@@ -204,8 +215,7 @@ class Camera:
         A broken pipeline cannot be asked to end its tracks, so the store does that when it reads `interrupted`.
         """
         try:
-            with self._work.step():
-                yield
+            yield
         except Exception as fault:
             now_s = time.monotonic()
             if self._backoff.is_repeat(now_s):

@@ -102,17 +102,19 @@ class Arrivals:
         self._thread = threading.Thread(target=self._read, args=(packets,), name="packets", daemon=True)
         self._thread.start()
 
-    def each(self, patience_s: float) -> Iterator[Arrival | None]:
-        """Ends as the packets did. None means that there was nothing to decode for `patience_s`."""
-        while True:
-            with self._news:
-                self._news.wait_for(lambda: self._queue or self._ended, patience_s)
-                if self._ended and not self._queue:
-                    break
-                arrival = self._queue.take(time.monotonic()) if self._queue else None
-            yield arrival
+    def wait(self, patience_s: float) -> bool:
+        """For something to decode. When the packets have ended this is false, or raises what ended them."""
+        with self._news:
+            self._news.wait_for(lambda: self._queue or self._ended, patience_s)
+            if self._queue or not self._ended:
+                return True
         if self._failure is not None:
             raise self._failure
+        return False
+
+    def take(self) -> Arrival | None:
+        with self._news:
+            return self._queue.take(time.monotonic()) if self._queue else None
 
     def close(self) -> None:
         """Waits for the next packet, or for the read to time out."""

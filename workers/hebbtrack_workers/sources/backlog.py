@@ -30,10 +30,14 @@ class Backlog:
 
     def take(self, now_s: float) -> Picture | None:
         if not self._waiting:
-            self._behind = False
+            self.catch_up()
             return None
         self._shed(now_s)
         return self._waiting.popleft()[1]
+
+    def catch_up(self) -> None:
+        """The reader has found nothing waiting."""
+        self._behind = False
 
     def holds_up_to(self, number: int) -> bool:
         """Whether the picture of that number, or an earlier one, is still waiting."""

@@ -79,11 +79,16 @@ class Feed:
 
     def next(self, timeout_s: float | None) -> Picture | Offline | None:
         """The next picture or fault, in the order they came; None if neither comes in time, or after `close`."""
+        self.wait(timeout_s)
         with self._news:
-            if (item := self._take()) is not None:
-                return item
-            self._news.wait_for(lambda: self._backlog or self._unread_fault or self._closed.is_set(), timeout_s)
             return self._take()
+
+    def wait(self, timeout_s: float | None) -> None:
+        """Until `next` would return at once."""
+        with self._news:
+            if not self._backlog:
+                self._backlog.catch_up()
+            self._news.wait_for(lambda: self._backlog or self._unread_fault or self._closed.is_set(), timeout_s)
 
     def close(self) -> None:
         self._closed.set()

@@ -95,7 +95,10 @@ def _pictures(files: list[Path], fps: float, start_time: float) -> Iterator[Pict
             data = np.fromfile(file, np.uint8)
         except OSError as error:
             raise SourceError(f"{file}: cannot be read ({error.strerror})") from None
-        rgb = cv2.imdecode(data, cv2.IMREAD_COLOR_RGB) if data.size else None
+        try:
+            rgb = cv2.imdecode(data, cv2.IMREAD_COLOR_RGB)
+        except cv2.error:  # it is empty, or claims over a billion pixels
+            rgb = None
         if rgb is None:
             raise SourceError(f"{file}: not an image, or a damaged one")
         check_size(str(file), rgb.shape[1], rgb.shape[0])

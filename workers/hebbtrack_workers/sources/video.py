@@ -5,7 +5,7 @@ from __future__ import annotations  # PyAV's Packet is generic in its stubs alon
 import logging
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, nullcontext
+from contextlib import ExitStack, closing, contextmanager
 from itertools import chain
 
 import av
@@ -16,7 +16,7 @@ from av.video.stream import VideoStream
 from hebbtrack_workers.errors import SourceError
 from hebbtrack_workers.picture import Picture
 from hebbtrack_workers.sources.address import Address
-from hebbtrack_workers.sources.arrivals import Arrival, Arrivals, Decoding
+from hebbtrack_workers.sources.arrivals import Arrivals, Decoding
 from hebbtrack_workers.sources.backlog import MAX_WAIT_S
 from hebbtrack_workers.sources.container import choose_video, open_container, read_packets
 from hebbtrack_workers.sources.planes import PlaneReader
@@ -42,25 +42,40 @@ def open_video(address: Address, start_time: float, live: Decoding | None) -> It
     with ExitStack() as stack:
         container = stack.enter_context(open_container(address))
         video = choose_video(address, container)
-        decoder = _Decoder(address, container, video, start_time, live)
+        decoder = _Decoder(address, container, video, start_time)
         packets = read_packets(address, container, video)
+        batches: Iterator[list[Picture]]
         if live is None:
-            pictures = decoder.pictures(Arrival(packet, time.monotonic()) for packet in packets)
+            batches = (decoder.decode(packet, time.monotonic()) for packet in packets)
         else:
-            pictures = decoder.pictures(stack.enter_context(closing(Arrivals(packets))).each(PICTURE_DEADLINE_S))
+            batches = _keeping_up(stack.enter_context(closing(Arrivals(packets))), decoder, live)
+        pictures = decoder.pictures(batches)
         first = next(pictures)  # headers can lack the size, and know nothing of rotation
         yield Source(decoder.info(first), chain([first], pictures))
 
 
+def _keeping_up(arrivals: Arrivals, decoder: _Decoder, live: Decoding) -> Iterator[list[Picture]]:
+    while arrivals.wait(PICTURE_DEADLINE_S):
+        pictures = []
+        with live.work.step():
+            if arrival := arrivals.take():  # only now, as the turn may have been long in coming
+                is_late = time.monotonic() - arrival.arrived_s > MAX_WAIT_S and not arrival.packet.is_keyframe
+                decoder.skip(arrival.skipped)
+                pictures = decoder.decode(arrival.packet, arrival.arrived_s)
+                live.dropped += arrival.skipped
+                if is_late:  # decoded only because the frames that follow need it
+                    live.dropped += len(pictures)
+                    pictures = []
+        yield pictures
+
+
 class _Decoder:
-    def __init__(
-        self, address: Address, container: InputContainer, video: VideoStream, start_time: float, live: Decoding | None
-    ) -> None:
+    def __init__(self, address: Address, container: InputContainer, video: VideoStream, start_time: float) -> None:
         self._address = address
         self._container = container
         self._video = video
         self._start_time = start_time
-        self._live = live
+        self._last_packet: Packet[VideoStream] | None = None
         self._is_camera = address.is_network
         stamped = container.format.name not in _UNSTAMPED_FORMATS
         self._timed_by_arrival = self._is_camera and not stamped
@@ -80,46 +95,43 @@ class _Decoder:
         count = self._video.frames or (round(length_s * self._fps) if length_s and self._fps else None)
         return SourceInfo(self._video.codec.canonical_name, first.width, first.height, self._fps, count)
 
-    def pictures(self, arrivals: Iterator[Arrival | None]) -> Iterator[Picture]:
-        """At least one picture, or else `SourceError`."""
-        last = None
+    def pictures(self, batches: Iterator[list[Picture]]) -> Iterator[Picture]:
+        """Takes what `decode` gives. At least one picture, or else `SourceError`."""
         deadline = time.monotonic() + PICTURE_DEADLINE_S
-        for arrival in arrivals:
-            if arrival is not None:
-                last = arrival.packet if arrival.packet.size else last
-                with self._live.work.step() if self._live else nullcontext():
-                    pictures = list(self._decode(arrival))
-                for picture in pictures:
-                    yield picture
-                    deadline = time.monotonic() + PICTURE_DEADLINE_S
+        for batch in batches:
+            for picture in batch:
+                yield picture
+                deadline = time.monotonic() + PICTURE_DEADLINE_S
             if self._is_camera and time.monotonic() > deadline:
                 raise SourceError(f"{self._address}: the camera sent no whole picture for {PICTURE_DEADLINE_S:g} s")
-        self._check_ending(last)
+        self._check_ending(self._last_packet)
 
-    def _decode(self, arrival: Arrival) -> Iterator[Picture]:
-        packet, arrived_s, skipped = arrival
-        is_late = time.monotonic() - arrived_s > MAX_WAIT_S and not packet.is_keyframe
-        if self._live and skipped:
-            self._live.dropped += skipped
-            self._number += skipped
+    def skip(self, count: int) -> None:
+        """That many packets were passed over, up to a key frame."""
+        if count:
+            self._number += count
             self._video.codec_context.flush_buffers()
+
+    def decode(self, packet: Packet[VideoStream], arrived_s: float) -> list[Picture]:
+        if packet.size:
+            self._last_packet = packet
         try:
             frames = self._video.decode(packet)
         except av.FFmpegError:
             if self._number:  # a stream joined between key frames starts with packets that mean nothing
                 self._count(None, arrived_s)
                 self._smeared_until_s = self._offset_s + HEALING_S
-            return
+            return []
+        pictures = []
         for frame in frames:
             self._count(frame.best_effort_timestamp, arrived_s)  # in an AVI file with B-frames, `pts` runs to and fro
             if frame.is_corrupt or packet.is_corrupt:
                 self._smeared_until_s = self._offset_s + HEALING_S
             elif frame.key_frame:
                 self._smeared_until_s = 0.0
-            if self._live and is_late:  # decoded only because the frames that follow need it
-                self._live.dropped += 1
-            elif self._offset_s >= self._smeared_until_s:
-                yield self._picture(frame, arrived_s)
+            if self._offset_s >= self._smeared_until_s:
+                pictures.append(self._picture(frame, arrived_s))
+        return pictures
 
     def _count(self, pts: int | None, arrived_s: float) -> None:
         stamp_s = None if pts is None else pts * self._tick_s

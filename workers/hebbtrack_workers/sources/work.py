@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-# Tens of ordinary frames. A step that takes longer goes on beside the queue, so that it holds nobody up.
-TURN_S = 0.1
+# A step that takes longer goes on beside the queue, so that one that hangs holds the rest up only once. Were it short
+# enough for a busy machine to reach, more and more steps would run at once, each slower for it.
+TURN_S = 0.5
 # Over a thousand times what a frame takes, so a machine that is merely busy never gets there.
 HUNG_S = 8.0
 # For steps with long waits of their own: a name look-up and then the camera's deadlines, or loading a library.
