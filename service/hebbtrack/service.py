@@ -12,23 +12,14 @@ from hebbtrack.hub import Hub
 from hebbtrack.store import cameras as saved_cameras
 from hebbtrack.store import log, scenes
 from hebbtrack.store.database import Database, StoreError
-from hebbtrack.store.transaction import Logged, Transaction
+from hebbtrack.store.transaction import Transaction
 from hebbtrack.store.upkeep import Upkeep
 from hebbtrack.store.writer import Writer
 from hebbtrack.supervision.memories import Memories
 from hebbtrack.supervision.supervisor import Supervisor
-from hebbtrack_workers.results import EventType
 
 # Only a backup, or another program that reads the database, keeps the journal busy through so many tries.
 JOURNAL_TRIES = 4
-
-
-class _ForgettingHub(Hub):
-    def publish(self, logged: list[Logged]) -> None:
-        """An erasure changes events that are in memory too, so replays go to the database again."""
-        if any(event.type is EventType.IDENTITY_DELETED for event, _ in logged):
-            self._recent.clear()
-        super().publish(logged)
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +60,7 @@ async def running(folder: DataFolder, cameras: Sequence[CameraEntry], settings: 
     async with AsyncExitStack() as stack:
         database = stack.enter_context(closing(Database(folder.database)))
         with database.transaction() as connection:
-            hub = _ForgettingHub(log.log_id(connection), log.last_seq(connection))
+            hub = Hub(log.log_id(connection), log.last_seq(connection))
             saved, learned = saved_cameras.load(connection), scenes.load(connection)
         writer = Writer(database, hub.publish)
         stack.push_async_callback(writer.close)

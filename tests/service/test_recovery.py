@@ -1,19 +1,18 @@
 """Stopping and killing real processes."""
 
 import os
-import resource
 import signal
 import socket
-import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
-import pytest
-
+from hebbtrack.schemas.times import to_ms
+from hebbtrack.store import paths, tracks
+from hebbtrack.store.database import Database
+from hebbtrack.store.filters import TrackFilter
 from hebbtrack_workers.results import Event, EventType
-from tests.support.records import NOON, store
+from tests.support.disk import linux_only
+from tests.support.records import NOON, logged, store
 from tests.support.service import TOKEN, Stream, eventually, processes, serving
-
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="sets another process's limits, as only Linux can")
 
 
 def tracks_in_view(stream: Stream) -> set[str]:
@@ -24,8 +23,8 @@ def ended_as(stream: Stream, reason: str) -> set[str]:
     return {event["track"] for event in stream.events if event["type"] == "track.ended" and event["reason"] == reason}
 
 
-def test_sigterm_to_every_process_at_once_ends_the_tracks_and_tells_the_subscribers(tmp_path):
-    with serving(tmp_path, "sim://plaza") as served, served.stream() as stream:
+def test_sigterm_to_every_process_at_once_ends_the_tracks_tells_the_subscribers_and_loses_nothing(tmp_path):
+    with serving(tmp_path, "sim://plaza") as served, served.stream("since=0") as stream:
         in_view, (host,) = tracks_in_view(stream), served.hosts()
         os.kill(host, signal.SIGTERM)
         assert served.stop() == 0
@@ -33,6 +32,12 @@ def test_sigterm_to_every_process_at_once_ends_the_tracks_and_tells_the_subscrib
     assert in_view & ended_as(stream, "shutdown")
     assert stream.events[-1]["type"] == "camera.offline"
     assert host not in processes()
+    with closing(Database(tmp_path / "data/hebbtrack.db")) as database, database.transaction() as connection:
+        assert logged(database) == stream.events
+        for track in tracks.search(connection, TrackFilter(), None, 100):
+            path = paths.points_after(connection, track.number, -1, 10_000)
+            first_ms, last_ms = map(to_ms, path["time"][[0, -1]])
+            assert (track.state, first_ms, last_ms) == ("ended", track.started_ms, track.started_ms + track.duration_ms)
 
 
 def test_clients_that_have_stalled_are_dropped_at_shutdown_without_an_error(tmp_path, database):
@@ -74,26 +79,6 @@ def test_a_killed_service_leaves_no_orphan_and_its_successor_carries_the_log_on(
     assert before.events + after.events == log
     assert [event["seq"] for event in log] == list(range(1, len(log) + 1))
     assert in_view & ended_as(after, "interrupted")
-
-
-@linux_only
-def test_while_the_disk_takes_no_writes_the_service_is_not_ready_and_afterwards_nothing_is_missing(tmp_path):
-    with serving(tmp_path, "sim://plaza") as served, served.stream("since=0") as stream:
-        in_view = tracks_in_view(stream)
-        usual = resource.prlimit(served.process.pid, resource.RLIMIT_FSIZE)
-        resource.prlimit(served.process.pid, resource.RLIMIT_FSIZE, (4096, usual[1]))
-        eventually(lambda: served.http.get("/readyz").status_code == 503)
-        assert served.http.patch("/v1/cameras/plaza", json={"name": "Square"}).status_code == 503
-        assert served.get("/v1/cameras/plaza")["name"] is None
-
-        resource.prlimit(served.process.pid, resource.RLIMIT_FSIZE, usual)
-        eventually(lambda: served.http.get("/readyz").is_success)
-        served.http.patch("/v1/cameras/plaza", json={"enabled": False}).raise_for_status()
-        stream.until("camera.offline")
-        assert stream.events == served.items("/v1/events")
-        for track in (served.get(f"/v1/tracks/{track}") for track in in_view):
-            path = served.items(f"/v1/tracks/{track['id']}/path")
-            assert (path[0]["time"], path[-1]["time"]) == (track["started_at"], track["ended_at"])
 
 
 @linux_only

@@ -13,8 +13,8 @@ from hebbtrack.api.tracks import VisitQuery, search_page, shown_track, thumbnail
 from hebbtrack.schemas.base import Page
 from hebbtrack.schemas.identities import Identity, IdentityInFull
 from hebbtrack.store import identities, log, tracks
+from hebbtrack.store.filters import TrackFilter
 from hebbtrack.store.identities import StoredIdentity
-from hebbtrack.store.tracks import TrackFilter
 
 router = APIRouter(prefix="/v1/identities", tags=["identities"])
 

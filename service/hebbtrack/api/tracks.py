@@ -17,7 +17,8 @@ from hebbtrack.schemas.base import Box, GroundPoint, Page
 from hebbtrack.schemas.times import LATEST_S, GivenTime, to_ms
 from hebbtrack.schemas.tracks import PathPoint, Track
 from hebbtrack.store import log, paths, tracks
-from hebbtrack.store.tracks import Place, StoredTrack, TrackFilter
+from hebbtrack.store.filters import Place, TrackFilter
+from hebbtrack.store.tracks import StoredTrack
 from hebbtrack_workers.results import TrackState
 
 router = APIRouter(prefix="/v1/tracks", tags=["tracks"])

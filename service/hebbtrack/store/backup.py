@@ -49,7 +49,7 @@ def _copy(database: Path, copy: Path) -> int:
     with closing(connect_to_read(database)) as source:
         source.set_progress_handler(lambda: None, STEPS_BETWEEN_SIGNALS)
         # It copies rows, not pages, so no free space goes along, and it need not start again after each commit.
-        source.execute("VACUUM INTO ?", [os.fsencode(copy.absolute())])
+        source.execute("VACUUM INTO CAST(? AS TEXT)", [os.fsencode(copy.absolute())])  # a name need not be UTF-8
     with closing(sqlite3.connect(copy, isolation_level=None)) as connection:
         check_pages(connection, database)
         [(last_seq,)] = connection.execute("UPDATE log SET id = '' RETURNING last_seq").fetchall()

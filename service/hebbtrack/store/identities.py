@@ -1,7 +1,7 @@
 """Finding identities. An identity has no row of its own: it is the tracks that have its id."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -16,6 +16,27 @@ class StoredIdentity(NamedTuple):
     visit_count: int
     cameras: list[str]
     pictured_track: str | None
+
+
+def _described() -> sa.Select[*tuple[Any, ...]]:
+    """A regular has thousands of visits. They are read in the index alone, but for the one whose picture is shown."""
+    visit, pictured = tracks.alias(), tracks.alias()
+    longest_first = sa.select(visit.c.number).where(visit.c.identity == tracks.c.identity).correlate(tracks)
+    # The limit, which is none, keeps it a query of its own, whose order then holds.
+    visits = longest_first.order_by(visit.c.duration_ms.desc()).limit(-1).subquery()
+    number = sa.select(visits).where(sa.exists().where(thumbnails.c.track == visits.c.number)).limit(1)
+    return sa.select(
+        tracks.c.identity,
+        sa.func.min(tracks.c.started_ms),
+        sa.func.max(tracks.c.started_ms + tracks.c.duration_ms),
+        tracks.c.identity.in_(sa.select(tracks.c.identity).where(is_open).correlate(None)),
+        sa.func.count(),
+        sa.func.json_group_array(tracks.c.camera.distinct(), type_=sa.JSON),
+        sa.select(pictured.c.id).where(pictured.c.number == number.scalar_subquery()).scalar_subquery(),
+    ).group_by(tracks.c.identity)
+
+
+_DESCRIBED = _described()
 
 
 def resolve(connection: sa.Connection, identity_id: str) -> str:
@@ -35,22 +56,6 @@ def aliases_of(connection: sa.Connection, identity_id: str) -> list[str]:
 
 def describe(connection: sa.Connection, identity_ids: Sequence[str]) -> list[StoredIdentity]:
     """In the order given, less those that no track has."""
-    visit = tracks.alias()
-    pictured_track = (
-        sa.select(visit.c.id)
-        .where(visit.c.identity == tracks.c.identity, sa.exists().where(thumbnails.c.track == visit.c.number))
-        .order_by(visit.c.duration_ms.desc())
-        .limit(1)
-    )
-    query = sa.select(
-        tracks.c.identity,
-        sa.func.min(tracks.c.started_ms),
-        sa.func.max(tracks.c.started_ms + tracks.c.duration_ms),
-        sa.func.max(is_open, type_=sa.Boolean),
-        sa.func.count(),
-        sa.func.json_group_array(tracks.c.camera.distinct(), type_=sa.JSON),
-        pictured_track.scalar_subquery(),
-    )
-    rows = connection.execute(query.where(tracks.c.identity.in_(identity_ids)).group_by(tracks.c.identity))
+    rows = connection.execute(_DESCRIBED.where(tracks.c.identity.in_(identity_ids)))
     found = {row.identity: StoredIdentity(*row) for row in rows}
     return [found[identity_id] for identity_id in identity_ids if identity_id in found]

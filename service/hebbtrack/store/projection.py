@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from hebbtrack.schemas.times import to_ms
 from hebbtrack.store import paths, removal
-from hebbtrack.store.tables import aliases, identity_aliases, is_open, thumbnails, tracks
+from hebbtrack.store.tables import COUNTED_VISITS, aliases, identity_aliases, is_open, thumbnails, tracks
 from hebbtrack_workers.hosting.messages import Thumbnail
 from hebbtrack_workers.results import EndReason, Event, EventType, PathPiece, TrackState
 
@@ -97,9 +97,9 @@ def _leave(connection: sa.Connection, identity: str, heir: int) -> None:
 
 
 def recount(connection: sa.Connection, identity: str) -> int:
-    """Call it when `identity` has gained or lost a track. Returns how many it has."""
+    """Call it when `identity` has gained or lost a track. Returns its `visits`."""
     has_it = tracks.c.identity == identity
-    visits: int = connection.execute(sa.select(sa.func.count()).where(has_it)).scalar_one()
+    visits: int = connection.execute(sa.select(sa.func.min(sa.func.count(), COUNTED_VISITS)).where(has_it)).scalar_one()
     connection.execute(sa.update(tracks).where(has_it, tracks.c.visits != visits).values(visits=visits))
     return visits
 

@@ -1,6 +1,9 @@
 """The schema as it is now. Each change to it needs a migration. Times are Unix milliseconds."""
 
-from sqlalchemy import JSON, Boolean, Column, Index, Integer, LargeBinary, MetaData, Table, Text
+from sqlalchemy import JSON, Boolean, Column, Index, Integer, LargeBinary, MetaData, Table, Text, literal_column
+
+# Counting further would rewrite all of a regular's tracks at each return.
+COUNTED_VISITS = 16
 
 metadata = MetaData()
 
@@ -49,21 +52,28 @@ tracks = Table(
     Column("number", Integer, primary_key=True),
     Column("id", Text, nullable=False, index=True, unique=True),
     Column("camera", Text, nullable=False),
-    Column("identity", Text, nullable=False, index=True),
-    # How many tracks have this identity, so that the few who came back are quick to find.
-    Column("visits", Integer, nullable=False, index=True),
+    Column("identity", Text, nullable=False),
+    # How many tracks have this identity, up to `COUNTED_VISITS`, so that the few who came back are quick to find.
+    Column("visits", Integer, nullable=False),
     Column("state", Text, nullable=False),
     Column("started_ms", Integer, nullable=False),
-    Column("duration_ms", Integer, nullable=False, index=True),
+    Column("duration_ms", Integer, nullable=False),
     Column("reason", Text),
     # The host that is following the track. Null once it has ended.
     Column("epoch", Integer),
-    # In the order of a listing, and with the duration, so that a search reads no row that it does not return.
-    Index("ix_tracks_start", "started_ms", "number", "duration_ms"),
-    Index("ix_tracks_camera_start", "camera", "started_ms", "number", "duration_ms"),
+    # Each holds all that a search asks of a track, so that a search reads no row that it does not return.
+    Index("ix_tracks_start", "camera", "started_ms", "number", "duration_ms", "visits"),
+    Index("ix_tracks_duration", "camera", "duration_ms", "started_ms", "visits"),
+    Index("ix_tracks_identity", "identity", "started_ms", "number", "duration_ms", "camera", "visits"),
 )
 is_open = tracks.c.epoch.is_not(None)
 Index("ix_tracks_open", tracks.c.epoch, sqlite_where=is_open)
+has_returned = tracks.c.visits > literal_column("1")  # SQLite takes a partial index only for the very same words
+Index(
+    "ix_tracks_returned",
+    *tracks.c["visits", "identity", "started_ms", "number", "duration_ms", "camera"],
+    sqlite_where=has_returned,
+)
 
 # The ids of tracks that were merged into another.
 aliases = Table(

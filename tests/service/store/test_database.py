@@ -1,3 +1,8 @@
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
 import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
@@ -27,14 +32,53 @@ def test_a_reader_keeps_one_view_while_the_writer_goes_on(database):
         assert log.entries_after(connection, 0, log.Selection(), 10) == []
 
 
-def test_a_database_from_a_newer_version_is_refused(database, tmp_path):
+def by_sql(statement: str):
+    def spoil(path: Path) -> None:
+        with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+            connection.execute(statement)
+
+    return spoil
+
+
+def by_bytes(change):
+    return lambda path: path.write_bytes(change(path.read_bytes()))
+
+
+def assert_refused_untouched(path: Path, complaint: str) -> None:
+    def contents() -> dict[str, bytes]:
+        return {file.name: file.read_bytes() for file in path.parent.iterdir() if not file.name.endswith("-shm")}
+
+    before = contents()
+    with pytest.raises(UnusableDatabaseError, match=complaint) as refusal:
+        Database(path)
+    assert str(path) in str(refusal.value)
+    assert contents() == before
+
+
+NEWER = "UPDATE alembic_version SET version_num = '9999'"
+
+
+@pytest.mark.parametrize(
+    ("spoil", "complaint"),
+    [
+        pytest.param(by_sql(NEWER), "written by a newer version", id="newer"),
+        pytest.param(by_sql("DROP TABLE alembic_version"), "not a database of hebbtrack", id="another program's"),
+        pytest.param(by_bytes(lambda _: b"just text\n" * 100), "file is not a database", id="text"),
+        pytest.param(by_bytes(lambda data: data[: len(data) // 2]), "is damaged", id="cut short"),
+        pytest.param(by_bytes(lambda data: data[:-8192] + bytes(4096) + data[-4096:]), "is damaged", id="a lost page"),
+    ],
+)
+def test_a_database_that_cannot_be_used_is_refused_by_name_and_left_as_it_was(tmp_path, spoil, complaint):
+    with closing(Database(path := tmp_path / "hebbtrack.db")) as database:
+        store(database, [started(str(n)) for n in range(100)])
+    spoil(path)
+    assert_refused_untouched(path, complaint)
+
+
+def test_the_journal_of_a_newer_version_that_crashed_is_left_as_it_was_too(database, tmp_path):
     with database.transaction() as connection:
-        connection.execute(sa.text("UPDATE alembic_version SET version_num = '9999'"))
-    with pytest.raises(UnusableDatabaseError, match="written by a newer version"):
-        Database(tmp_path / "hebbtrack.db")
-
-
-def test_another_kind_of_file_is_refused(tmp_path):
-    (tmp_path / "other.db").write_text("not a database\n" * 100)
-    with pytest.raises(UnusableDatabaseError, match="file is not a database"):
-        Database(tmp_path / "other.db")
+        connection.exec_driver_sql(NEWER)
+    (crashed := tmp_path / "crashed").mkdir()
+    for name in ("hebbtrack.db", "hebbtrack.db-wal"):
+        shutil.copy(tmp_path / name, crashed)
+    assert_refused_untouched(crashed / "hebbtrack.db", "written by a newer version")

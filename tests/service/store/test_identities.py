@@ -5,14 +5,9 @@ import pytest
 import sqlalchemy as sa
 
 from hebbtrack.store import identities, tables, tracks
-from hebbtrack_workers.results import Event, EventType, TrackState
-from tests.support.records import NOON, matched, started, store
+from tests.support.records import matched, merged, started, store
 
 A, B, C = (started(name) for name in "abc")
-
-
-def merged(absorbed: str, into: str) -> Event:
-    return Event(EventType.TRACK_MERGED, NOON, "hall", absorbed, state=TrackState.ENDED, into=into)
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,12 @@ import random
 from collections import Counter
 from dataclasses import replace
 
+import pytest
+
 from hebbtrack.schemas.times import to_ms
-from hebbtrack.store import tracks
-from hebbtrack.store.tracks import Place, StoredTrack, TrackFilter
+from hebbtrack.store import search, tracks
+from hebbtrack.store.filters import Place, TrackFilter
+from hebbtrack.store.tracks import StoredTrack
 from hebbtrack_workers.results import TrackState
 from tests.support.records import NOON, ended, started, store
 
@@ -21,11 +24,14 @@ def matches(track: StoredTrack, wanted: TrackFilter) -> bool:
     )
 
 
-def test_paging_through_any_search_gives_what_looking_at_every_track_does(database, monkeypatch):
-    monkeypatch.setattr(tracks, "FEW", 20)  # so that some filters count as narrow and others do not
-    dice = random.Random(0)
-    starts = [started(str(n), NOON + dice.randrange(60), dice.choice("abc")) for n in range(120)]
+@pytest.mark.parametrize("few", [15, 60])
+def test_paging_through_any_search_gives_what_looking_at_every_track_does(database, monkeypatch, few):
+    for name in ("FEW", "FEW_RETURNS"):
+        monkeypatch.setattr(search, name, few)  # so that some filters count as narrow and others do not
+    dice = random.Random(few)
+    starts = [started(str(n), NOON + dice.randrange(60), dice.choice("aaabbc")) for n in range(120)]
     starts = [replace(start, identity=f"who-{dice.randrange(90)}") for start in starts]
+    starts[5:42] = [replace(start, identity=f"regular-{n % 2}") for n, start in enumerate(starts[5:42])]  # 19 and 18
     visits = Counter(start.identity for start in starts)
     store(database, starts + [ended(start, dice.randrange(12)) for start in starts[10:]])
 
@@ -35,7 +41,7 @@ def test_paging_through_any_search_gives_what_looking_at_every_track_does(databa
     with database.transaction() as connection:
         everything = [tracks.get(connection, start.track) for start in starts]
         everything.sort(key=lambda track: (track.started_ms, track.number), reverse=True)
-        for _ in range(200):
+        for _ in range(150):
             wanted = TrackFilter(
                 cameras=maybe(tuple(dice.sample("abcd", dice.randint(1, 2))), ()),
                 identity=maybe(maybe(dice.choice(starts).identity)),
@@ -43,8 +49,8 @@ def test_paging_through_any_search_gives_what_looking_at_every_track_does(databa
                 after_ms=maybe(to_ms(NOON + dice.randrange(80))),
                 before_ms=maybe(to_ms(NOON + dice.randrange(80))),
                 min_duration_ms=maybe(1000 * dice.randrange(14)),
-                min_visits=maybe(dice.randint(1, 4)),
-                first_of_identity=maybe(True, False),
+                min_visits=maybe(dice.choice([1, 2, 3, 4, 16, 18, 19, 20])),
+                first_of_identity=dice.random() < 0.5,
             )
             found, below = [], None
             while page := tracks.search(connection, wanted, below, 17):

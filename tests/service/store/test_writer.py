@@ -1,21 +1,14 @@
 import asyncio
-import json
 
 import pytest
 import sqlalchemy as sa
 
-from hebbtrack.store import log, tables, tracks
-from hebbtrack.store.database import Database, StoreError
+from hebbtrack.store import tables, tracks
+from hebbtrack.store.database import StoreError
 from hebbtrack.store.transaction import Transaction
 from hebbtrack.store.writer import Writer
 from hebbtrack_workers.hosting.messages import Delivery, Thumbnail
-from hebbtrack_workers.results import Event, EventType, TrackState
-from tests.support.records import NOON, started, store, walk
-
-
-def logged(database: Database) -> list[dict]:
-    with database.transaction() as connection:
-        return [json.loads(entry.json) for entry in log.entries_after(connection, 0, log.Selection(), 100)]
+from tests.support.records import logged, merged, started, store, walk
 
 
 def test_a_repeated_delivery_is_stored_once(database):
@@ -40,9 +33,6 @@ def test_only_the_dead_hosts_tracks_are_interrupted_and_they_end_where_last_seen
 
 
 def test_a_merged_track_leaves_only_its_id_which_follows_later_merges(database):
-    def merged(track: str, into: str) -> Event:
-        return Event(EventType.TRACK_MERGED, NOON, "hall", track, state=TrackState.ENDED, into=into)
-
     records = [*map(started, "abc"), walk("c", range(5)), Thumbnail("c", b"c"), merged("c", "b"), merged("b", "a")]
     store(database, [*records, started("d"), started("e")])
     with database.transaction() as connection:
@@ -58,6 +48,8 @@ def test_changes_that_come_together_share_a_commit_and_are_published_after_it(da
     async def write_three() -> None:
         writer = Writer(database, lambda group: commits.append((len(group), len(logged(database)))))
         await asyncio.gather(*(writer.write(lambda t, track=track: t.append(started(track))) for track in "abc"))
+        assert writer.commits == 1
+        assert writer.commit_s > 0
         await writer.close()
 
     asyncio.run(write_three())

@@ -1,0 +1,82 @@
+"""What a search asks of a track, as SQL."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from hebbtrack.store.tables import COUNTED_VISITS, is_open, tracks
+from hebbtrack_workers.results import TrackState
+
+Condition = sa.ColumnElement[bool]
+
+# Asking a track itself whether it is open, or for its state, would read its row, where an index has all the rest.
+_OPEN = sa.select(tracks.c.number).where(is_open).correlate(None)
+_OTHER = tracks.alias("other")
+
+
+class Place(NamedTuple):
+    """Where a track stands in a listing, which runs from the greatest to the least."""
+
+    started_ms: int
+    number: int
+
+
+@dataclass(frozen=True, slots=True)
+class TrackFilter:
+    cameras: tuple[str, ...] = ()
+    identity: str | None = None
+    states: tuple[TrackState, ...] = ()
+    after_ms: int | None = None
+    before_ms: int | None = None
+    min_duration_ms: int | None = None
+    min_visits: int | None = None
+    """Of the track's identity."""
+    first_of_identity: bool = False
+    """Of the tracks of one identity that pass the other filters, keep only the earliest."""
+
+
+def place_of(source: sa.FromClause) -> sa.Tuple:
+    return sa.tuple_(source.c.started_ms, source.c.number)
+
+
+def passes(source: sa.FromClause, wanted: TrackFilter, *more: Condition) -> Condition:
+    """The filters of one visit, then `more`, in that order. Wrapped so, they cannot sway SQLite's choice of index."""
+    return sa.case((sa.and_(sa.true(), *_of_one_visit(source, wanted), *more), True), else_=False)
+
+
+def is_first_visit(wanted: TrackFilter) -> Condition:
+    """Of those that pass the filters."""
+    earlier = _OTHER.c.identity == tracks.c.identity, place_of(_OTHER) < place_of(tracks), passes(_OTHER, wanted)
+    # Looking backwards finds one at once, where `after` would turn down all the oldest.
+    latest = sa.select(_OTHER.c.number).where(*earlier).order_by(_OTHER.c.started_ms.desc()).limit(1)
+    return (tracks.c.visits == 1) | latest.scalar_subquery().is_(None)
+
+
+def has_enough_visits(identity: sa.ColumnElement[str], wanted: TrackFilter) -> Condition:
+    """The part of `min_visits` that the column `visits` cannot answer."""
+    if wanted.min_visits is None or wanted.min_visits <= COUNTED_VISITS:
+        return sa.true()
+    return sa.select(sa.func.count()).where(_OTHER.c.identity == identity).scalar_subquery() >= wanted.min_visits
+
+
+def _of_one_visit(source: sa.FromClause, wanted: TrackFilter) -> Iterator[Condition]:
+    """The cheapest first."""
+    track = source.c
+    if wanted.min_duration_ms is not None:
+        yield track.duration_ms >= wanted.min_duration_ms
+    if wanted.min_visits is not None:
+        yield track.visits >= min(wanted.min_visits, COUNTED_VISITS)
+    if wanted.before_ms is not None:
+        yield track.started_ms <= wanted.before_ms
+    if wanted.after_ms is not None:
+        yield (track.started_ms + track.duration_ms >= wanted.after_ms) | track.number.in_(_OPEN)
+    if wanted.cameras:
+        yield track.camera.in_(wanted.cameras)
+    if wanted.identity is not None:
+        yield track.identity == wanted.identity
+    if TrackState.ENDED in wanted.states:
+        yield track.number.not_in(_OPEN.where(tracks.c.state.not_in(wanted.states)))
+    elif wanted.states:
+        yield track.number.in_(_OPEN.where(tracks.c.state.in_(wanted.states)))

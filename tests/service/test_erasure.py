@@ -1,0 +1,52 @@
+"""`DELETE /v1/identities/{id}` on a running service."""
+
+import sqlite3
+from contextlib import closing
+
+from hebbtrack_workers.hosting.messages import Thumbnail
+from tests.support.records import bytes_on_disk, ended, started, store
+from tests.support.service import eventually, serving
+
+
+def test_someone_in_view_is_gone_from_every_answer_the_stream_and_the_files(tmp_path):
+    path = tmp_path / "data/hebbtrack.db"
+    with serving(tmp_path, "sim://plaza") as served, served.stream("since=0") as stream:
+        start = stream.until("track.started")
+        eventually(lambda: served.items(f"/v1/tracks/{start['track']}/path"))
+        track = eventually(lambda: (shown := served.get(f"/v1/tracks/{start['track']}"))["thumbnail_url"] and shown)
+        jpeg = served.http.get(track["thumbnail_url"]).raise_for_status().content
+        traces = [track["id"].encode(), start["track"].encode(), jpeg[-100:-80], jpeg[-900:-880]]
+        assert sum(trace in bytes_on_disk(path) for trace in traces) >= 3  # the end of a page may split one
+
+        assert served.http.delete(f"/v1/identities/{start['identity']}").status_code == 204
+
+        assert not any(trace in bytes_on_disk(path) for trace in traces)
+        deleted = stream.until("identity.deleted")
+        assert deleted["camera"] == "plaza"
+        for gone in (f"/v1/identities/{start['identity']}", f"/v1/tracks/{track['id']}/path", track["thumbnail_url"]):
+            assert served.http.get(gone).status_code == 404
+        assert served.http.delete(f"/v1/identities/{start['identity']}").status_code == 404
+        with served.stream("since=0") as replay:
+            replay.until("identity.deleted")
+        assert replay.events == served.items("/v1/events")[: deleted["seq"]]
+        assert replay.events[start["seq"] - 1] == {"seq": start["seq"], "type": "redacted"}
+
+        stream.seen.clear()
+        stream.until("track.started")
+        served.stop()
+        stream.until_closed()
+    assert track["id"] not in str(stream.seen)
+    assert not any(trace in bytes_on_disk(path) for trace in traces)
+
+
+def test_a_long_read_delays_the_cleaning_of_the_files_and_the_answer_says_so(database, tmp_path):
+    path = tmp_path / "hebbtrack.db"
+    store(database, [start := started("a"), Thumbnail("a", b"a face"), ended(start, 1)])
+    database.close()
+    with serving(tmp_path, "--data-dir", tmp_path) as served:
+        with closing(sqlite3.connect(path, isolation_level=None)) as reader:
+            reader.execute("BEGIN")
+            reader.execute("SELECT * FROM log").fetchall()
+            assert served.http.delete("/v1/identities/who-a").status_code == 202
+            assert served.items("/v1/tracks") == []
+        eventually(lambda: b"a face" not in bytes_on_disk(path))
