@@ -18,11 +18,8 @@ from benchmarks.table import Table
 from hebbtrack import SettingError
 from hebbtrack_models.arrays import Doubles, Integers, Singles
 from hebbtrack_models.learners.hebbian_paper import HebbianPaper
-from hebbtrack_models.learners.ihdr import Ihdr
 from hebbtrack_models.learners.interface import Learner
-from hebbtrack_models.learners.isvm import Isvm
-from hebbtrack_models.learners.knn import Knn
-from hebbtrack_workers.classifiers import CLASSIFIERS, features
+from hebbtrack_workers.classifiers import features, make_learner
 from hebbtrack_workers.colour import to_ycbcr
 
 NATURAL_IMAGES = "natural-images"
@@ -75,9 +72,9 @@ def develop_from(folder: Path, updates: int = features.UPDATES) -> Singles:
 
 def run_experiments(crops: Sequence[Crop], natural_features: Singles, pictures: Path) -> Iterator[Table]:
     layers = {PAPERS_NETWORK: natural_features, SHIPPED_NETWORK: features.shipped_grey_features()}
-    learners: dict[str, Callable[[], Learner]] = {"knn": Knn, "isvm": Isvm, "ihdr": Ihdr}
+    learners: dict[str, Callable[[], Learner]] = {name: partial(make_learner, name) for name in ("knn", "isvm", "ihdr")}
     learners |= {name: partial(HebbianPaper, layer) for name, layer in layers.items()}
-    learners["hebbian"] = CLASSIFIERS["hebbian"]
+    learners["hebbian"] = partial(make_learner, "hebbian")
     pictures.mkdir(parents=True, exist_ok=True)
     plots.draw_features(layers, pictures / "zeng-chen-features.png")
     plots.draw_class_maps(_class_maps(crops, natural_features), pictures / "zeng-chen-map.png")
