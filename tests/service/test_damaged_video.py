@@ -22,7 +22,7 @@ def test_the_tracks_on_both_sides_of_the_damage_are_kept_and_one_line_counts_the
     result = run("track", video, "--mot", tmp_path / "rows.txt", "--events", tmp_path / "log.jsonl")
 
     assert result.returncode == 0
-    assert result.stderr.count(f"damaged.mp4: skipped 10 damaged frames of {FRAME_COUNT}") == 1
+    assert result.stderr.count(f"damaged.mp4: skipped 10 of {FRAME_COUNT} frames as damaged") == 1
     frames = np.loadtxt(tmp_path / "rows.txt", delimiter=",")[:, 0]
     assert frames.min() < 30
     assert frames.max() > 100

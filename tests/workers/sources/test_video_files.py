@@ -169,7 +169,19 @@ def test_damaged_frames_and_their_smears_are_skipped(tmp_path, caplog):
     _, pictures = read(path)
     assert [picture.number for picture in pictures] == [*range(1, 11), *range(21, 31)]
     assert pictures[-1].offset_s == pytest.approx(2.9)
-    assert "skipped 10 damaged frames of 30" in caplog.text
+    assert "skipped 10 of 30 frames as damaged" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.ts"])
+def test_frames_after_a_ruined_stretch_keep_their_numbers_and_times(tmp_path, name):
+    path = write_video(tmp_path / name, colour_card(100, 320, 240), 10, options={"g": "10", "bf": "2"})
+    with path.open("r+b") as file:
+        size = path.stat().st_size
+        file.seek(size // 2)
+        file.write(np.random.default_rng(0).bytes(size // 8))
+    _, pictures = read(path)
+    assert len(pictures) < 95
+    assert (pictures[-1].number, pictures[-1].offset_s) == (100, pytest.approx(9.9))
 
 
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts", "a.avi"])

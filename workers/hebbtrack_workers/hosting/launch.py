@@ -7,8 +7,6 @@ from asyncio.subprocess import PIPE, Process
 
 # Cameras are the unit of parallel work; a library's own pool would only make them fight for the cores.
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
-# A host writes to the standard error of the service, and so in the same way.
-LOG_FORMAT = "%(asctime)s %(levelname)s %(message)s"
 
 
 async def launch(epoch: int) -> Process:

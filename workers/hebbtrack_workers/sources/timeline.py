@@ -18,16 +18,16 @@ class Timeline:
         self._offset_s = -nominal_step_s
         self._shift_s: float | None = None  # offset less stamp; summing steps instead would gather rounding errors
 
-    def advance(self, stamp_s: float | None) -> float:
-        """The next frame's offset from the first one."""
+    def advance(self, stamp_s: float | None, lost: int = 0) -> float:
+        """The next frame's offset from the first one. `lost` frames since the last are known to be missing."""
         if stamp_s is not None and self._shift_s is not None:
             offset_s = stamp_s + self._shift_s
             step_s = offset_s - self._offset_s
-            if MIN_STEP_S <= step_s <= self._max_step_s:
-                self._usual_step_s += STEP_SMOOTHING * (step_s - self._usual_step_s)
+            if MIN_STEP_S <= step_s <= self._max_step_s + lost * self._usual_step_s:
+                self._usual_step_s += STEP_SMOOTHING * (step_s / (1 + lost) - self._usual_step_s)
                 self._offset_s = offset_s
                 return offset_s
-        self._offset_s += self._usual_step_s
+        self._offset_s += (1 + lost) * self._usual_step_s
         if stamp_s is not None:
             self._shift_s = self._offset_s - stamp_s
         return self._offset_s

@@ -87,6 +87,7 @@ class _Decoder:
         self._planes: PlaneReader | None = None
         self._number = 0
         self._given = 0
+        self._lost = 0  # packets since the last frame that were not decoded
         self._offset_s = 0.0
         self._smeared_until_s = 0.0
 
@@ -109,7 +110,7 @@ class _Decoder:
     def skip(self, count: int) -> None:
         """That many packets were passed over, up to a key frame."""
         if count:
-            self._number += count
+            self._lost += count
             self._video.codec_context.flush_buffers()
 
     def decode(self, packet: Packet[VideoStream], arrived_s: float) -> list[Picture]:
@@ -119,13 +120,14 @@ class _Decoder:
             frames = self._video.decode(packet)
         except av.FFmpegError:
             if self._number:  # a stream joined between key frames starts with packets that mean nothing
-                self._count(None, arrived_s)
-                self._smeared_until_s = self._offset_s + HEALING_S
+                self._lost += 1
             return []
         pictures = []
         for frame in frames:
-            self._count(frame.best_effort_timestamp, arrived_s)  # in an AVI file with B-frames, `pts` runs to and fro
-            if frame.is_corrupt or packet.is_corrupt:
+            is_smeared = frame.is_corrupt or packet.is_corrupt or (self._lost > 0 and not frame.key_frame)
+            # In an AVI file with B-frames, `pts` runs to and fro.
+            self._count(frame.best_effort_timestamp, arrived_s, is_smeared)
+            if is_smeared:
                 self._smeared_until_s = self._offset_s + HEALING_S
             elif frame.key_frame:
                 self._smeared_until_s = 0.0
@@ -133,10 +135,15 @@ class _Decoder:
                 pictures.append(self._picture(frame, arrived_s))
         return pictures
 
-    def _count(self, pts: int | None, arrived_s: float) -> None:
+    def _count(self, pts: int | None, arrived_s: float, is_smeared: bool) -> None:
         stamp_s = None if pts is None else pts * self._tick_s
-        self._number += 1
-        self._offset_s = self._timeline.advance(arrived_s if self._timed_by_arrival else stamp_s)
+        last_s, lost, self._lost = self._offset_s, self._lost, 0
+        self._offset_s = self._timeline.advance(arrived_s if self._timed_by_arrival else stamp_s, lost)
+        if not self._is_camera and (is_smeared or lost or last_s < self._smeared_until_s):
+            # Damage in a file also swallows frames with no error, and those after it must keep their numbers.
+            self._number += max(round((self._offset_s - last_s) / self._step_s), 1)
+        else:
+            self._number += 1 + lost
 
     def _picture(self, frame: av.VideoFrame, arrived_s: float) -> Picture:
         check_size(self._address.url, frame.width, frame.height)
@@ -158,8 +165,9 @@ class _Decoder:
         missing_s = (self._stated_length_s() or 0.0) - max(reached_s, self._offset_s + self._step_s)
         if last.is_corrupt or missing_s > LENGTH_SLACK_S + self._step_s:
             raise SourceError(f"{self._address}: the file is cut short, after {self._offset_s:.1f} s of video")
-        if skipped := self._number - self._given:
-            logger.warning("%s: skipped %d damaged frames of %d", self._address, skipped, self._number)
+        count = self._number + self._lost
+        if skipped := count - self._given:
+            logger.warning("%s: skipped %d of %d frames as damaged", self._address, skipped, count)
 
     def _stated_length_s(self) -> float | None:
         if self._is_camera:
