@@ -64,5 +64,5 @@ def anova_table(analysis: Analysis) -> Table:
         test = (f"{f:.2f}", f"{p:.2g}") if published.f else ("", "")
         rows.append((term, int(freedom), f"{squares:.2f}", f"{mean_square:.3f}", *test, *published))
     columns = ("Term", "Df", "Sum Sq", "Mean Sq", "F", "p", "Thesis: Sum Sq", "Thesis: F", "Thesis: p")
-    note = f"{len(analysis.fitted)} runs. Those of one replica share persons and frames, so the p values are too small."
+    note = f"{len(analysis.fitted)} runs. Those of a replica are not independent, so read the p values as a guide."
     return Table("Fallas Moya: analysis of variance of the OSR", columns, rows, note)

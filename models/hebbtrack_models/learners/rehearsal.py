@@ -1,4 +1,4 @@
-"""A few dense SIFT codes of each label, to be learned again beside new ones, so that no class wipes out another."""
+"""A few codes of each label, kept as bytes, to be learned again beside new ones so that no class wipes out another."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ import numpy as np
 
 from hebbtrack_models.arrays import Bytes, Singles
 
-CODES_EACH = 64  # 96 kB a label
+CODES_EACH = 64  # 96 kB a label, for dense SIFT
 LEAST_CHANCE = 0.1  # of a new code to be kept, so that the sample follows a look that changes
 
 
