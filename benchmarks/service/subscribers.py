@@ -24,7 +24,7 @@ from tests.support.service import PATIENCE_S, TOKEN, Served
 
 SECONDS = 60.0
 FPS = 10
-EVENT_START = b'{"seq":'
+EVENT_START, HEARTBEAT_START = b'{"seq":', b'{"type":"heartbeat"'
 # Reading every event's time would make the clients the slowest part. A prime, so it keeps step with no batch.
 TIMED_ONE_IN = 53
 MB = 1e6
@@ -43,6 +43,7 @@ LOADS = (Load(450, 50, 1, frames=False), Load(450, 50, 1), Load(450, 50, 20))
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
+    seconds: float
     events: int
     missed: int
     """Over all readers. An event that is repeated or out of order counts too."""
@@ -60,7 +61,7 @@ class Outcome:
 
 class Client:
     def __init__(self, url: str) -> None:
-        self.last_seq = self.missed = self.messages = self.read_bytes = 0
+        self.last_seq = self.told_seq = self.missed = self.messages = self.read_bytes = 0
         self.delays_s: list[float] = []
         uri = parse_uri(url)
         self._protocol = ClientProtocol(uri)
@@ -89,6 +90,8 @@ class Client:
             self.last_seq = seq
             if seq % TIMED_ONE_IN == 0:
                 self.delays_s.append(time.time() - parse_time(json.loads(text)["time"]))
+        elif text.startswith(HEARTBEAT_START):
+            self.told_seq = json.loads(text)["last_seq"]
 
     def _flush(self) -> None:
         if pongs := b"".join(self._protocol.data_to_send()):
@@ -120,13 +123,13 @@ def measure(load: Load, seconds: float, folder: Path) -> Outcome:
         for reader in readers:
             selector.register(reader.socket, selectors.EVENT_READ, reader)
         service = psutil.Process(served.process.pid)
-        idle_cpu_s = _cpu_s(service)
-        memory_bytes = _play(served, selector, seconds)
+        began_s, idle_cpu_s = time.monotonic(), _cpu_s(service)
+        memory_bytes = _play(served, selector, round(seconds * FPS * load.events_a_frame))
         events = served.get("/v1/events", limit=1)["as_of_seq"]
-        deadline = time.monotonic() + PATIENCE_S
-        while any(key.data.last_seq < events for key in selector.get_map().values()) and time.monotonic() < deadline:
+        while _is_awaited(events, selector):
             _read_for(selector, 0.1)
         return Outcome(
+            time.monotonic() - began_s,
             events,
             sum(reader.missed + max(events - reader.last_seq, 0) for reader in readers),
             [delay_s for reader in readers for delay_s in reader.delays_s],
@@ -138,17 +141,22 @@ def measure(load: Load, seconds: float, folder: Path) -> Outcome:
         )
 
 
-def _play(served: Served, selector: selectors.BaseSelector, seconds: float) -> list[int]:
+def _play(served: Served, selector: selectors.BaseSelector, events: int) -> list[int]:
     """Returns the service's memory, each second."""
     service = psutil.Process(served.process.pid)
     camera = {"id": "hall", "url": f"rtsp://127.0.0.1:{free_port()}/", "max_fps": FPS}
     served.http.post("/v1/cameras", json=camera).raise_for_status()
-    memory_bytes, until_s = [service.memory_info().rss], time.monotonic() + seconds
-    while time.monotonic() < until_s:
+    memory_bytes = [service.memory_info().rss]
+    while _is_awaited(events, selector):
         _read_for(selector, 1)
         memory_bytes.append(service.memory_info().rss)
     served.http.delete("/v1/cameras/hall").raise_for_status()
     return memory_bytes
+
+
+def _is_awaited(seq: int, selector: selectors.BaseSelector) -> bool:
+    """By a reader that is still connected, and has not been told by a heartbeat that it has had all."""
+    return any(max(key.data.last_seq, key.data.told_seq) < seq for key in selector.get_map().values())
 
 
 def _cpu_s(process: psutil.Process) -> float:
@@ -183,11 +191,11 @@ def _row(load: Load, seconds: float) -> list[Cell]:
     memory_bytes = outcome.memory_bytes
     return [
         f"{load.readers} + {load.stalled}",
-        round(outcome.events / seconds),
+        round(outcome.events / outcome.seconds),
         FPS if load.frames else 0,
         outcome.missed,
         *(round(1000 * delay_s) for delay_s in np.percentile(outcome.delays_s, [50, 99])),
-        round(100 * outcome.cpu_s / seconds),
+        round(100 * outcome.cpu_s / outcome.seconds),
         1e6 * outcome.cpu_s / outcome.messages,
         *(memory_bytes[at] / MB for at in (0, len(memory_bytes) // 2, -1)),
         outcome.read_bytes / MB,

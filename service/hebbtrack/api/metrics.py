@@ -16,7 +16,8 @@ from hebbtrack_workers.hosting.messages import CameraState, CameraStatus
 
 router = APIRouter(tags=["health"])
 
-Gauge, Counter = GaugeMetricFamily, CounterMetricFamily
+Gauge = GaugeMetricFamily
+Counter = CounterMetricFamily
 
 
 class Exposition(PlainTextResponse):

@@ -82,7 +82,7 @@ class Connections:
 
         async def attach(connection: Connection) -> None:
             with suppress(OSError):  # a failed TLS handshake, which closes the connection
-                tls = certificate and certificate.context()
+                tls = certificate.context() if certificate else None
                 await loop.connect_accepted_socket(lambda: make_protocol(connection), connection, ssl=tls)
 
         async with asyncio.TaskGroup() as tasks:

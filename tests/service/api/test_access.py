@@ -74,6 +74,11 @@ def test_the_probes_need_no_token(stranger):
     assert eventually(lambda: stranger.get("/readyz").is_success)
 
 
+def test_no_answer_names_a_host_so_a_proxy_has_nothing_to_rewrite(archive):
+    assert archive.get("/v1/tracks/t1")["thumbnail_url"].startswith("/v1/")
+    assert archive.http.get("/v1/tracks/", headers={"Host": "cameras.example"}).status_code == 404
+
+
 def test_a_signed_url_opens_its_own_picture_and_nothing_else(archive, stranger):
     url = archive.get("/v1/tracks/t1")["thumbnail_url"]
     assert stranger.get(url).headers["content-type"] == "image/jpeg"

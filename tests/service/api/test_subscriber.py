@@ -17,8 +17,10 @@ from hebbtrack.store import retention
 from hebbtrack.store.database import Database
 from hebbtrack.store.log import Selection
 from hebbtrack.store.writer import Writer
-from hebbtrack_workers.results import Event, Frame, Track, TrackState, Velocity
+from hebbtrack_workers.results import Event, EventType, Frame, Track, TrackState, Velocity
 from tests.support.records import BOX, NOON, ended, started
+
+FILLER = Event(EventType.SCENE_CHANGED, NOON, "hall", moved=False)
 
 
 class Reader:
@@ -46,7 +48,7 @@ class Rig:
     writer: Writer
 
     async def log(self, *events: Event) -> None:
-        await asyncio.gather(*(self.writer.write(lambda t, event=event: t.append(event)) for event in events))
+        await self.writer.write(lambda transaction: [transaction.append(event, epoch=1) for event in events])
 
     def show(self, number: int, *tracks: str) -> None:
         shown = tuple(Track(track, track, TrackState.MOVING, BOX, Velocity(0, 0), 1) for track in tracks)
@@ -161,7 +163,7 @@ def test_a_client_that_stops_reading_is_given_up_on_and_holds_nobody_back(databa
 def test_a_reader_in_mid_replay_is_not_sent_someone_who_was_erased_meanwhile(database, count):
     async def replay() -> list[dict]:
         async with rigged(database) as rig:
-            await rig.log(*(started(f"t{n}") for n in range(count - 1)), started("anna"))
+            await rig.log(started("t0"), *[FILLER] * (count - 2), started("anna"))
             rig.show(0, "anna")
             inbox = asyncio.Queue(1)
             following = rig.follow(inbox.put)
@@ -192,7 +194,7 @@ def test_what_was_read_from_the_database_just_before_an_erasure_is_not_sent(data
 
     async def first_message() -> dict:
         async with rigged(database) as rig:
-            await rig.log(started("anna"), *(started(f"t{n}") for n in range(RECENT_EVENTS)))
+            await rig.log(started("anna"), *[FILLER] * RECENT_EVENTS)
             inbox = asyncio.Queue()
             following = rig.follow(inbox.put)
             await asyncio.to_thread(has_read.wait)
@@ -209,7 +211,7 @@ def test_what_was_read_from_the_database_just_before_an_erasure_is_not_sent(data
 def test_a_reader_that_retention_overtakes_is_told_so(database):
     async def replay() -> None:
         async with rigged(database) as rig:
-            await rig.log(*(started(f"t{n}") for n in range(2 * RECENT_EVENTS)))
+            await rig.log(*[FILLER] * 2 * RECENT_EVENTS)
             received, reading, go_on = [], asyncio.Event(), asyncio.Event()
 
             async def receive(message: dict) -> None:
