@@ -9,11 +9,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from enum import Flag, auto
-from itertools import cycle, islice
+from itertools import count, cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+import httpx
 import psutil
 
 from benchmarks.service.witness import Verdict, Witness
@@ -73,6 +74,7 @@ class _Life:
         self.output = ""
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
+        threading.Thread(target=self._keep_writing, daemon=True).start()
 
     def url(self) -> str | None:
         """Only while it lives, as its port may then be another's."""
@@ -96,6 +98,16 @@ class _Life:
         self._reader.join(ORPHANED_AFTER_S)
         return self._reader.is_alive()
 
+    def _keep_writing(self) -> None:
+        """Renames a camera without pause, so that a kill is likely to fall in the middle of a commit."""
+        eventually(lambda: self.url() or self.process.poll() is not None)
+        headers = {"Authorization": f"Bearer {TOKEN}"}
+        if url := self.url():
+            with suppress(httpx.HTTPError), httpx.Client(base_url=url, headers=headers, trust_env=False) as http:
+                camera = http.get("/v1/cameras", timeout=PATIENCE_S).raise_for_status().json()["items"][0]["id"]
+                for n in count():
+                    http.patch(f"/v1/cameras/{camera}", json={"name": str(n)}, timeout=PATIENCE_S)
+
     def _read(self) -> None:
         assert self.process.stdout
         with self.process.stdout as lines:
@@ -117,8 +129,8 @@ def kills_tables(kills: int = KILLS, seed: int = 0) -> Iterator[Table]:
         ("Tracebacks", tracebacks),
         ("SQLite's integrity check", "ok" if sound else "failed"),
     ]
-    struck = ", ".join(f"{count} of {BLOWS[blow]}" for blow, count in blows.items())
-    note = f"{CAMERAS} simulated cameras, and a client that resumes with `since`. Kills: {struck}."
+    struck = "; ".join(f"{BLOWS[blow]}, {times}" for blow, times in blows.items())
+    note = f"{CAMERAS} simulated cameras, constant writes over REST, and a client that resumes. Killed: {struck}."
     yield Table(f"{kills} times SIGKILL", ("Measure", "Result"), rows, note)
 
 

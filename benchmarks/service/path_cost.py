@@ -46,7 +46,7 @@ def path_cost_table(data: Path | None, simulated_s: float) -> Table:
 
 def _costs(setup: Setup, pictures: Iterable[Picture]) -> tuple[int, int, float, int]:
     frames = play(Pipeline("camera", setup), pictures)
-    deliveries: Deliveries = [records for frame in frames if (records := (*frame.events, *frame.paths))]
+    deliveries: Deliveries = [(*frame.events, *frame.paths) for frame in frames if frame.events or frame.paths]
     events_alone = [tuple(record for record in records if not isinstance(record, PathPiece)) for records in deliveries]
     with TemporaryDirectory() as folder:
         whole_bytes, tracks, points = _stored(Path(folder, "whole.db"), deliveries)

@@ -8,6 +8,7 @@ from itertools import combinations, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
+from urllib.parse import urlencode
 
 import numpy as np
 import psutil
@@ -16,7 +17,7 @@ from benchmarks.service import archive
 from benchmarks.service.archive import BEGIN_MS, DAY_MS, END_MS, Visit
 from benchmarks.service.path_cost import path_cost_table
 from benchmarks.table import Table
-from hebbtrack.api.parameters import cursor_at
+from hebbtrack.api.parameters import MAX_PAGE, cursor_at
 from hebbtrack.store.database import Database
 from tests.support.service import Served, eventually, serving
 
@@ -33,7 +34,7 @@ class Timing(NamedTuple):
     ms: float
     cpu_ms: float
     """The service's. It is counted in ticks of 10 ms, but other work on the machine does not add to it."""
-    query: Query
+    request: str
     empty: bool
 
 
@@ -53,11 +54,14 @@ def page_table(tracks: int, mixes: int) -> Table:
                 served.get(route)
                 for group, queries in _groups(choices, mixes):
                     groups[f"`{route}`, {group}"] = [_time(served, route, query) for query in queries]
+            largest = [_time(served, route, {"limit": str(MAX_PAGE)}) for route in lists for _ in range(10)]
     groups["All"] = everything = [timing for timings in groups.values() for timing in timings]
+    groups["All that find something"] = [timing for timing in everything if not timing.empty]
+    groups[f"Apart: no filter, and a page of {MAX_PAGE}"] = largest
     slowest = sorted(everything, key=lambda timing: timing.ms)[: -SLOWEST_SHOWN - 1 : -1]
     note = (
         "Pages of 100, each asked for once, one at a time, from the request's start to the answer's last byte. "
-        f"The file is in the system's cache. The slowest: {', '.join(f'`{_shown(one.query)}`' for one in slowest)}."
+        f"The file is in the system's cache. The slowest: {', '.join(f'`{one.request}`' for one in slowest)}."
     )
     columns = ("Filters", "Requests", "Empty", "Median ms", "p99 ms", "Worst ms", "p99 CPU ms")
     return Table(f"A page among {tracks:,} tracks", columns, [_row(*group) for group in groups.items()], note)
@@ -106,14 +110,11 @@ def _time(served: Served, route: str, query: Query) -> Timing:
     cpu_s, began_s = sum(process.cpu_times()[:2]), time.perf_counter()
     answer = served.http.get(route, params=query)
     taken_s, cpu_s = time.perf_counter() - began_s, sum(process.cpu_times()[:2]) - cpu_s
-    return Timing(1000 * taken_s, 1000 * cpu_s, query, not answer.raise_for_status().json()["items"])
+    request = f"{route}?{urlencode(query, safe=',')}"
+    return Timing(1000 * taken_s, 1000 * cpu_s, request, not answer.raise_for_status().json()["items"])
 
 
 def _row(name: str, timings: Sequence[Timing]) -> tuple[str | int | float, ...]:
     wall_ms = np.percentile([timing.ms for timing in timings], (50, 99, 100)).tolist()
     cpu_ms = round(np.percentile([timing.cpu_ms for timing in timings], 99).item())
     return name, len(timings), sum(timing.empty for timing in timings), *wall_ms, cpu_ms
-
-
-def _shown(query: Query) -> str:
-    return "&".join(f"{name}={value}" for name, value in query.items())

@@ -19,4 +19,7 @@ def database_files(main: Path) -> DatabaseFiles:
 
 def size_of(path: Path) -> int:
     """In bytes; 0 if it is not there."""
-    return path.stat().st_size if path.exists() else 0
+    try:
+        return path.stat().st_size
+    except FileNotFoundError:
+        return 0

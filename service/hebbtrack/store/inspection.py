@@ -12,6 +12,7 @@ from hebbtrack_workers.errors import HebbtrackError
 
 # Checking every page of a larger one would keep the cameras waiting for many seconds after each restart.
 MAX_CHECKED_BYTES = 2**28
+READ_AT_START = ("log", "cameras", "scenes")
 # A file's header says here that it has a write-ahead log: see sqlite.org/fileformat.html.
 JOURNAL_MARK_AT, JOURNAL_MARK = slice(18, 20), b"\2\2"
 DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -43,14 +44,17 @@ def inspect(path: Path) -> None:
             _check_version(connection, path)
             if size_of(path) <= MAX_CHECKED_BYTES:
                 check_pages(connection, path)
+            else:
+                for table in READ_AT_START:
+                    check_pages(connection, path, table)
     except sqlite3.DatabaseError as error:
         if error.sqlite_errorcode in DAMAGE:
             raise _damaged(path, str(error)) from None
         raise UnusableDatabaseError(f"cannot open {path}: {error}") from None
 
 
-def check_pages(connection: sqlite3.Connection, path: Path) -> None:
-    (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchone()
+def check_pages(connection: sqlite3.Connection, path: Path, table: str | None = None) -> None:
+    (verdict,) = connection.execute(f"PRAGMA quick_check({table or 1})").fetchone()  # 1: stop at the first fault
     if verdict != "ok":
         raise _damaged(path, verdict.splitlines()[-1])
 

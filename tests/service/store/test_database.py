@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
-from hebbtrack.store import log, tables
+from hebbtrack.store import inspection, log, tables
 from hebbtrack.store.database import Database
 from hebbtrack.store.inspection import UnusableDatabaseError
 from tests.support.records import started, store
@@ -73,6 +73,16 @@ def test_a_database_that_cannot_be_used_is_refused_by_name_and_left_as_it_was(tm
         store(database, [started(str(n)) for n in range(100)])
     spoil(path)
     assert_refused_untouched(path, complaint)
+
+
+def test_of_a_large_database_what_is_read_at_the_start_is_checked(database, tmp_path, monkeypatch):
+    monkeypatch.setattr(inspection, "MAX_CHECKED_BYTES", 0)
+    with database.transaction() as connection:
+        at = 4096 * (connection.scalar(sa.text("SELECT rootpage FROM sqlite_master WHERE name = 'scenes'")) - 1)
+    database.close()
+    inspection.inspect(path := tmp_path / "hebbtrack.db")
+    by_bytes(lambda data: data[:at] + bytes(4096) + data[at + 4096 :])(path)
+    assert_refused_untouched(path, "is damaged")
 
 
 def test_the_journal_of_a_newer_version_that_crashed_is_left_as_it_was_too(database, tmp_path):
