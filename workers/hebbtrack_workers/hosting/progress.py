@@ -14,7 +14,7 @@ from hebbtrack_workers.hosting.pacing import RateMeter
 RECENT_REPORTS = 10
 OVERLOADED_REPORTS = 3
 # An older picture is dropped, so that results come within a second.
-STALE_S = 0.7
+STALE_S = 0.6
 # On a machine that has had no fresh picture for this long, late results are better than none.
 STARVED_S = 10.0
 

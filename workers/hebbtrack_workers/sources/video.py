@@ -31,6 +31,8 @@ PICTURE_DEADLINE_S = 20.0
 HEALING_S = 10.0
 # The stated length of a whole file can be off by its last frames, or by the delay of B-frames.
 LENGTH_SLACK_S = 1.0
+# A decoder keeps its turn this long if packets wait. On a busy machine, handing it on can take longer than a frame.
+BATCH_S = 0.02
 # These formats have no stamps, and FFmpeg makes some up at 25 fps whatever the camera's rate.
 _UNSTAMPED_FORMATS = frozenset({"mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc"})
 # FFmpeg opens a photograph, or a camera's snapshot URL, as a video of one frame.
@@ -56,17 +58,17 @@ def open_video(address: Address, start_time: float, live: Decoding | None) -> It
 
 def _keeping_up(arrivals: Arrivals, decoder: _Decoder, live: Decoding) -> Iterator[list[Picture]]:
     while arrivals.wait(PICTURE_DEADLINE_S):
-        pictures = []
+        fresh = []
         with live.work.step():
-            if arrival := arrivals.take():  # only now, as the turn may have been long in coming
+            until_s = time.monotonic() + BATCH_S
+            while time.monotonic() < until_s and (arrival := arrivals.take()):
                 is_late = time.monotonic() - arrival.arrived_s > MAX_WAIT_S and not arrival.packet.is_keyframe
                 decoder.skip(arrival.skipped)
                 pictures = decoder.decode(arrival.packet, arrival.arrived_s)
-                live.dropped += arrival.skipped
-                if is_late:  # decoded only because the frames that follow need it
-                    live.dropped += len(pictures)
-                    pictures = []
-        yield pictures
+                # A late frame is decoded only because those that follow need it.
+                live.dropped += arrival.skipped + (len(pictures) if is_late else 0)
+                fresh += [] if is_late else pictures
+        yield fresh
 
 
 class _Decoder:
@@ -108,7 +110,7 @@ class _Decoder:
         self._check_ending(self._last_packet)
 
     def skip(self, count: int) -> None:
-        """That many packets were passed over, up to a key frame."""
+        """That many packets were not decoded. Frames that the decoder holds back would come out of order."""
         if count:
             self._lost += count
             self._video.codec_context.flush_buffers()
@@ -120,7 +122,7 @@ class _Decoder:
             frames = self._video.decode(packet)
         except av.FFmpegError:
             if self._number:  # a stream joined between key frames starts with packets that mean nothing
-                self._lost += 1
+                self.skip(1)
             return []
         pictures = []
         for frame in frames:
