@@ -17,12 +17,17 @@ CLIP_S = 4.0
 ONLINE_S = 2.0
 REFERENCES = 40
 WARM_UP_ROUNDS = 20
+# Those who left are remembered for ten minutes by default, so that memory would still be filling when the run ends.
+REMEMBER_S = 30.0
 
 
 def reconnect_table(reconnects: int, warm_up_rounds: int = WARM_UP_ROUNDS) -> Table:
     """In each round, every camera's connection is cut, and it is left to track for a while once it is back."""
     rounds, samples = math.ceil(reconnects / CAMERAS), []
-    with cabled_camera(busy_clip(CLIP_S, FPS)) as (url, cable), watching([url] * CAMERAS) as served:
+    with (
+        cabled_camera(busy_clip(CLIP_S, FPS)) as (url, cable),
+        watching([url] * CAMERAS, remember_s=REMEMBER_S) as served,
+    ):
         service = psutil.Process(served.process.pid)
         hosts = service.children()
         cpu_s, frames = _cpu_s(hosts), _frames(served)
@@ -39,6 +44,7 @@ def reconnect_table(reconnects: int, warm_up_rounds: int = WARM_UP_ROUNDS) -> Ta
     note = (
         f"{CAMERAS} RTSP cameras, each cut off {rounds} times after {warm_up_rounds} for warm-up. Memory and files are"
         " those of the service and its hosts. Frame time is all of the hosts' CPU, with decoding and reconnecting."
+        f" `remember_s` is {REMEMBER_S:g}."
     )
     return flatness_table(f"{rounds * CAMERAS} reconnects", samples[warm_up_rounds:], note)
 

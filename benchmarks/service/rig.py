@@ -44,11 +44,12 @@ def cabled_camera(clip: list[Picture]) -> Iterator[tuple[str, loopback.Cable]]:
 
 
 @contextmanager
-def watching(urls: Sequence[str]) -> Iterator[Served]:
+def watching(urls: Sequence[str], **options: object) -> Iterator[Served]:
     """A service with these cameras, all online."""
     with TemporaryDirectory() as folder, serving(Path(folder)) as served:
         for index, url in enumerate(urls):
-            served.http.post("/v1/cameras", json={"id": f"camera-{index + 1:03}", "url": url}).raise_for_status()
+            camera = {"id": f"camera-{index + 1:03}", "url": url, **options}
+            served.http.post("/v1/cameras", json=camera).raise_for_status()
         all_online(served)
         yield served
 
