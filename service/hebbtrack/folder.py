@@ -19,8 +19,9 @@ class DataFolder:
         self.path = path.absolute()
         self.database = self.path / "hebbtrack.db"
         self.token = self.path / "token"
+        self.read_only_token = self.path / "read-only-token"
         self.signing_key = self.path / "signing-key"
-        self.private_files = (*database_files(self.database), self.token, self.signing_key)
+        self.private_files = (*database_files(self.database), self.token, self.read_only_token, self.signing_key)
 
     @contextmanager
     def claimed(self) -> Iterator[None]:

@@ -1,5 +1,8 @@
+from contextlib import closing
+
 from benchmarks.service import kills
 from benchmarks.service.witness import Verdict, Witness
+from hebbtrack.store.database import Database
 from tests.support.records import ended, started, store
 
 
@@ -12,10 +15,10 @@ def test_a_few_kills_lose_and_repeat_nothing(monkeypatch):
     assert verdict.events > verdict.interrupted > 0
 
 
-def test_a_client_that_was_sent_nothing_finds_fault_with_a_faulty_log(database):
+def test_a_client_that_was_sent_nothing_finds_fault_with_a_faulty_log(tmp_path):
     start = started("a")
-    store(database, [start, ended(start, 1), ended(start, 1), started("b")])
-    with database.transaction() as connection:
+    with closing(Database(tmp_path / "hebbtrack.db")) as database, database.transaction() as connection:
+        store(database, [start, ended(start, 1), ended(start, 1), started("b")])
         connection.exec_driver_sql("UPDATE log SET last_seq = 6")
         witness = Witness(lambda: None)
         witness.leave()

@@ -15,7 +15,7 @@ def test_someone_in_view_is_gone_from_every_answer_the_stream_and_the_files(tmp_
         eventually(lambda: served.items(f"/v1/tracks/{start['track']}/path"))
         track = eventually(lambda: (shown := served.get(f"/v1/tracks/{start['track']}"))["thumbnail_url"] and shown)
         jpeg = served.http.get(track["thumbnail_url"]).raise_for_status().content
-        traces = [track["id"].encode(), start["track"].encode(), jpeg[-100:-80], jpeg[-900:-880]]
+        traces = [track["id"].encode(), start["track"].encode(), jpeg[-100:-80], jpeg[-300:-280]]
         assert sum(trace in bytes_on_disk(path) for trace in traces) >= 3  # the end of a page may split one
 
         assert served.http.delete(f"/v1/identities/{start['identity']}").status_code == 204

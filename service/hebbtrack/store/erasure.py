@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from hebbtrack.store import identities, mentions, removal
+from hebbtrack.store import identities, log, mentions, removal
 from hebbtrack.store.log import Entry
 from hebbtrack.store.tables import aliases, events, tracks
 from hebbtrack_workers.results import EventType
@@ -46,7 +46,8 @@ def erase(connection: sa.Connection, person: Person) -> dict[int, Entry]:
     if after:
         rows = [{"at": seq, "type": kind, "camera": camera, "json": text} for seq, kind, camera, text in after.values()]
         connection.execute(sa.update(events).where(events.c.seq == sa.bindparam("at")), rows)
-    removal.rewrite_around(connection, events.c.seq, 0, OLDEST_EVENTS)
+    if log.first_seq(connection) > 1:
+        removal.rewrite_around(connection, events.c.seq, 0, OLDEST_EVENTS)
     return after
 
 

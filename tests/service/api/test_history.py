@@ -107,8 +107,8 @@ def test_errors_are_problem_details_that_name_the_cause(archive, path, status, d
 
 
 def test_openapi_types_every_answer(archive):
-    operations = [item for path in archive.get("/openapi.json")["paths"].values() for item in path.values()]
-    for operation in operations:
+    paths = archive.get("/openapi.json")["paths"]
+    for path, operation in ((path, operation) for path, methods in paths.items() for operation in methods.values()):
         success, *_ = (answer for status, answer in operation["responses"].items() if status != "default")
         assert all(content["schema"] for content in success.get("content", {}).values()), operation["operationId"]
-        assert ("security" in operation) == (operation["tags"] != ["health"])
+        assert ("security" in operation) == (path not in ("/healthz", "/readyz"))

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import sqlalchemy as sa
 
-from hebbtrack.store import identities, tables, tracks, writer
+from hebbtrack.store import identities, retention, tables, tracks, writer
 from hebbtrack.store.database import Database
 from hebbtrack.store.transaction import Transaction
 from hebbtrack.store.writer import Writer
@@ -95,6 +95,17 @@ def test_no_stale_copy_of_a_path_or_picture_stays_in_the_pages_of_a_busy_store(d
     with database.transaction() as connection:
         others_paths = b"".join(connection.scalars(sa.select(tables.path_chunks.c.points)))  # their times are alike
     assert traces_in(bytes_on_disk(tmp_path / "hebbtrack.db")) <= traces_in(others_paths)
+
+
+@pytest.mark.parametrize("trimmed", [0, 25])
+def test_no_stale_copy_of_an_event_stays_in_the_pages_of_the_log(database, tmp_path, trimmed):
+    starts = [started(f"track-{n}") for n in range(80)]
+    store(database, [*starts, *(ended(start, 1) for start in starts)])
+    commit(database, lambda transaction: retention.trim(transaction.connection, trimmed))
+    for start in starts[::3]:
+        erase(database, start.identity)
+        assert database.empty_journal()
+        assert f'"track":"{start.track}"'.encode() not in bytes_on_disk(tmp_path / "hebbtrack.db")
 
 
 def test_the_work_does_not_grow_with_the_log(database):
