@@ -15,7 +15,7 @@ TOP_K = 3  # a colour between features excites them all, so a small change of li
 STRIPES = 8  # clothes change from head to foot, but little as a person turns
 CENTRE_SPREAD = 0.25  # of the patch's width: the flanks hold arms, bags and passers-by
 CHROMA_GAIN = 2.0  # clothes are seldom vivid, so faint hues must count
-EMPTY_STRIPE_PIXELS = 2.0  # a stripe with about this few pixels in the mask is weak, not scaled up to full strength
+EMPTY_STRIPE_PIXELS = 10.0  # a stripe with about this few pixels in the mask is weak, not scaled up to full strength
 
 LUMA_STEP, CHROMA_STEP = 4, 2  # of the table; both are below a camera's noise on clothes
 CHROMA_REACH = 48  # beyond this distance from grey, colours are no longer told apart by saturation
@@ -71,7 +71,10 @@ def _respond(weights: Singles, inputs: Singles) -> tuple[Bytes, Bytes]:
 
 @kernel
 def encode(patches: Bytes, masks: Bytes, winners: Bytes, responses: Bytes) -> Singles:
-    """sqrt(each feature's share of each stripe), from every second pixel, weighted by mask and centrality."""
+    """(Each feature's share of each stripe)^(3/8), from every second pixel, weighted by mask and centrality.
+
+    The low power lets a collar or a logo speak beside the coat.
+    """
     count, rows, columns = masks.shape
     codes = np.zeros((count, STRIPES, FEATURES), np.float32)
     centred = np.exp(-0.5 * (((np.arange(columns) + 1) / columns - 0.5) / CENTRE_SPREAD) ** 2) / 255**2
@@ -87,7 +90,8 @@ def encode(patches: Bytes, masks: Bytes, winners: Bytes, responses: Bytes) -> Si
         for stripe in codes[n]:
             total = np.float32(stripe.sum() + EMPTY_STRIPE_PIXELS)
             for feature in range(FEATURES):
-                stripe[feature] = np.sqrt(stripe[feature] / total)
+                fourth_root = np.sqrt(np.sqrt(stripe[feature] / total))
+                stripe[feature] = fourth_root * np.sqrt(fourth_root)
     return codes.reshape(count, STRIPES * FEATURES)
 
 

@@ -31,7 +31,7 @@ def test_the_table_holds_each_winners_lead_over_the_best_loser(weights, table):
         assert_allclose(spread(table.winners[y, u, v], table.responses[y, u, v]), leads / leads.sum(), atol=0.004)
 
 
-def test_the_code_is_the_root_of_each_features_share_of_each_stripe(table):
+def test_the_code_is_a_power_of_each_features_share_of_each_stripe(table):
     random = np.random.default_rng(2)
     patches = random.integers(0, 256, (2, PATCH_ROWS, PATCH_COLUMNS, 3), np.uint8)
     masks = random.integers(0, 256, patches.shape[:3], np.uint8)
@@ -41,7 +41,7 @@ def test_the_code_is_the_root_of_each_features_share_of_each_stripe(table):
     off_centre = np.arange(1, PATCH_COLUMNS, 2) / PATCH_COLUMNS - 0.5
     heed = masks[:, ::2, ::2] / 255 * np.exp(-0.5 * (off_centre / colour_layer.CENTRE_SPREAD) ** 2)
     sums = (responses * heed[..., None]).reshape(2, STRIPES, -1, FEATURES).sum(axis=2)
-    expected = np.sqrt(sums / (sums.sum(axis=2, keepdims=True) + colour_layer.EMPTY_STRIPE_PIXELS))
+    expected = (sums / (sums.sum(axis=2, keepdims=True) + colour_layer.EMPTY_STRIPE_PIXELS)) ** (3 / 8)
     assert_allclose(colour_layer.encode(patches, masks, *table), expected.reshape(2, -1), atol=1e-5)
 
 

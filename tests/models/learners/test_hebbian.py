@@ -2,70 +2,86 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from hebbtrack_models.learners import colour_layer, hebbian
-from hebbtrack_models.learners.hebbian import BANK_COLUMNS, BANK_NEURONS, LEARNING_TOP_K, NEIGHBOUR_SHARE, Hebbian
+from hebbtrack_models.learners import hebbian
+from hebbtrack_models.learners.colour_layer import FEATURES, STRIPES
+from hebbtrack_models.learners.hebbian import BANK_NEURONS, FAMILIAR, Hebbian
 from hebbtrack_models.learners.indifferent import Indifferent
 from hebbtrack_models.learners.interface import NO_OPINION
 from tests.models.learners import equations
 
-BANKS, INPUTS = 3, 30
-SHEET = LEARNING_TOP_K, BANK_COLUMNS, NEIGHBOUR_SHARE
+BANKS, INPUTS = 3, STRIPES * FEATURES
 
 
 @pytest.fixture
 def network():
-    """Banks, their ages, votes and theirs, as after some learning: no two neurons tie."""
+    """Full banks and their ages. No two neurons are alike."""
     random = np.random.default_rng(0)
-    shapes = (BANK_NEURONS, INPUTS), (BANK_NEURONS,), (1, BANK_NEURONS), (1,)
-    return [scale * random.random((BANKS, *s), np.float32) for s, scale in zip(shapes, (1, 300, 1, 300), strict=True)]
+    banks = random.random((BANKS, BANK_NEURONS, INPUTS), np.float32) ** 4
+    return banks, 1 + 300 * random.random((BANKS, BANK_NEURONS), np.float32)
 
 
 @pytest.fixture
 def codes():
-    return np.random.default_rng(1).random((30, INPUTS), np.float32)
+    return np.random.default_rng(1).random((30, INPUTS), np.float32) ** 4
 
 
 def looks(count):
     """Codes that have nothing in common."""
-    return np.eye(count, colour_layer.STRIPES * colour_layer.FEATURES, dtype=np.float32)
+    return np.eye(count, INPUTS, dtype=np.float32)
 
 
-def test_teaching_is_algorithm_2_in_layers_2_and_3(network, codes):
-    rows = np.arange(len(codes)) % 2
-    banks, ages, votes, vote_ages = expected = [layer.astype(float) for layer in network]
-    for code, row in zip(codes, rows, strict=True):
-        banks[row], ages[row], responses = equations.in_place(banks[row], ages[row], code, 1, equations.ALPHA, *SHEET)
-        votes[row], vote_ages[row] = equations.updated(votes[row], vote_ages[row], responses, np.ones(1), np.ones(1))
-    hebbian.teach(*network, codes, rows)
-    for found, wanted in zip(network, expected, strict=True):
-        assert_allclose(found, wanted, rtol=1e-4)
+def weighted_cosine(bank, code):
+    heed = np.repeat(np.linalg.norm(code.reshape(STRIPES, FEATURES), axis=1), FEATURES)
+    return equations.cosine(bank * heed, code * heed)
 
 
-def test_banks_learn_as_one_shared_layer_with_one_hot_top_down_weights_would(network, codes):
-    """That holds while no other label's neuron leads by alpha / (1 - alpha), and excitation stops at a bank's edge."""
-    rows = np.arange(len(codes)) % BANKS
-    weights, ages = network[0].reshape(-1, INPUTS).astype(float), network[1].ravel().astype(float)
-    top_down_weights = np.repeat(np.eye(BANKS), BANK_NEURONS, axis=0)
-    for code, row in zip(codes, rows, strict=True):
-        top_down = equations.cosine(top_down_weights, np.eye(BANKS)[row])
-        responses = equations.pre_response(weights, code, top_down, equations.ALPHA)
-        winners = np.argsort(-responses)[:LEARNING_TOP_K]
-        hits = equations.hits(winners, len(weights), BANK_COLUMNS, NEIGHBOUR_SHARE)
-        hits *= np.isin(np.arange(len(weights)) // BANK_NEURONS, winners // BANK_NEURONS)
-        weights, ages = equations.updated(weights, ages, code, responses, hits)
-    hebbian.teach(*network, codes, rows)
-    assert_allclose(network[0].reshape(-1, INPUTS), weights, rtol=1e-4)
-
-
-def test_a_bank_answers_with_the_weighted_mean_of_its_winners(network, codes):
-    banks, _, votes, _ = network
-    scores = hebbian.recognise(banks, votes, codes, np.array([2, -1, 0]))
+def test_a_bank_answers_with_its_winners_cosine_over_the_weighted_stripes(network, codes):
+    scores = hebbian.recognise(*network, codes, np.array([2, -1, 0]))
     assert_array_equal(scores[:, 1], NO_OPINION)
-    for code, found in zip(codes, scores[:, [0, 2]], strict=True):
-        for row, score in zip((2, 0), found, strict=True):
-            responses = equations.cosine(banks[row], code)
-            best = np.argsort(-responses)[: hebbian.DECIDING_TOP_K]
-            assert score == pytest.approx(np.average(responses[best], weights=votes[row, 0, best]), abs=1e-5)
+    expected = [[weighted_cosine(network[0][row], code).max() for row in (2, 0)] for code in codes]
+    assert_allclose(scores[:, [0, 2]], expected, atol=1e-5)
+
+
+def test_a_hidden_stripe_does_not_lower_the_score(codes):
+    learner, legless = Hebbian(None), codes[:1].copy()
+    legless[:, INPUTS // 2 :] = 0
+    learner.learn(codes[:1], [1])
+    assert learner.scores(legless, [1]) == pytest.approx(1)
+
+
+def test_a_familiar_view_is_learned_by_equations_4_to_6(network, codes):
+    banks, ages = (layer.astype(float) for layer in network)
+    rows, near = np.arange(len(codes)) % BANKS, np.arange(len(codes)) % 7
+    views = network[0][rows, near] + 0.2 * codes
+    for view, row in zip(views, rows, strict=True):
+        cosines = weighted_cosine(banks[row], view)
+        assert cosines.max() > FAMILIAR
+        responses = (1 - equations.ALPHA) * cosines + equations.ALPHA
+        banks[row], ages[row] = equations.updated(banks[row], ages[row], view, responses, cosines == cosines.max())
+    hebbian.teach(*network, views, rows)
+    assert_allclose(network[0], banks, rtol=1e-4, atol=1e-6)
+    assert_allclose(network[1], ages, rtol=1e-5)
+
+
+@pytest.mark.parametrize("worth", [0.0, 100.0])
+def test_a_full_bank_joins_the_pair_that_matters_least_if_that_is_worth_it(network, worth):
+    bank, ages = network[0][0].astype(float), network[1][0].astype(float)
+    cosines = np.array([equations.cosine(bank, neuron) for neuron in bank])
+    losses = (1 - cosines) * np.sqrt(2 / np.add.outer(1 / ages, 1 / ages)) + np.diag(np.full(len(ages), np.inf))
+    pair = sorted(np.unravel_index(losses.argmin(), losses.shape))
+    assert hebbian.vacate(network[0][0], network[1][0], worth) == (pair[1] if worth else -1)
+    if worth:
+        bank[pair[0]], ages[pair] = np.average(bank[pair], axis=0, weights=ages[pair]), (ages[pair].sum(), 0)
+    assert_allclose(network[0][0], bank, atol=1e-5)
+    assert_allclose(network[1][0], ages, rtol=1e-5)
+
+
+def test_a_full_bank_still_takes_a_new_view_and_keeps_the_old():
+    learner, base = Hebbian(None), looks(BANK_NEURONS + 2)
+    sides = base[0] + 0.5 * base[1:-1]
+    learner.learn(np.vstack([sides, base[-1:]]), [1] * (BANK_NEURONS + 1))
+    assert learner.scores(base[-1:], [1]) == pytest.approx(1)
+    assert learner.scores(sides, [1]).min() > 0.9
 
 
 def test_every_label_is_kept_as_the_learner_grows():
