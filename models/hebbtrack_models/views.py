@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hebbtrack_models.arrays import Integers, Record, Records, Singles, kernel
 from hebbtrack_models.perspective import height_at
 from hebbtrack_models.sizing import APART_S
-from hebbtrack_models.windows import NOBODY
+from hebbtrack_models.windows import NOBODY, PERSON_ASPECT
 
 ENOUGH_HEIGHT = 0.6  # of a person who is cut off by the top or bottom of the frame, as in any close-up
 SMALL_SHARE = 0.6  # of a person's height: birds, litter and loose limbs
@@ -50,7 +50,9 @@ def _along(centre: float, length: float, velocity: float, limit: int) -> tuple[f
 
 @kernel
 def _view(target: Record, overlap: float, rim: float, substance: float, part_of: int, heights: Singles) -> View:
-    across, out_across = _along(target.x, target.width, target.velocity[0], heights.shape[1])
+    # The first sliver of someone who comes in from the side is not all of them.
+    width = max(target.width, PERSON_ASPECT * target.height) if target.upright else target.width
+    across, out_across = _along(target.x, width, target.velocity[0], heights.shape[1])
     down, out_down = _along(target.y, target.height, target.velocity[1], heights.shape[0])
     usual_height = height_at(heights, target.x, target.y)
     return View(

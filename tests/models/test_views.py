@@ -27,6 +27,10 @@ def test_inside_is_the_share_in_the_frame(x, y, inside):
     assert view(target(x, y, 20, 40, upright=False)).inside == pytest.approx(inside)
 
 
+def test_a_sliver_of_a_person_at_the_edge_is_not_inside():
+    assert view(target(1, 60, 2, 50, confirmed=False)).inside == pytest.approx(10 / 18)
+
+
 def test_a_target_larger_than_the_frame_is_inside_it():
     assert view(target(80, 60, 3 * COLUMNS, 3 * ROWS, upright=False)).inside == 1
 

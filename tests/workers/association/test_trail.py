@@ -69,6 +69,17 @@ def test_the_end_is_cut_back_to_the_last_whole_sighting():
     reader.assert_path(steps[:40])
 
 
+def test_a_path_starts_once_its_target_has_come_in_though_a_sliver_lay_inside_before():
+    trail = Reader(step(number, inside=number not in (1, 2)) for number in range(8)).trail
+    trail.trim_start()
+    assert trail.first.number == 3
+
+
+def test_a_path_does_not_start_with_the_scraps_of_someone_who_comes_out_from_behind_a_post():
+    trail = Reader(step(number)._replace(height=min(10.0 * number, 50)) for number in range(1, 9)).trail
+    assert trail.arrival().height == 40
+
+
 def test_someone_who_lingers_at_the_edge_is_not_trimmed_away():
     trail = Reader(step(number, inside=50 <= number < 60) for number in range(120)).trail
     trail.trim_start()

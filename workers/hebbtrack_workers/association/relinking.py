@@ -102,6 +102,7 @@ def _joint(past: Life, body: Life, now_s: float) -> Joint | None:
         start = body.trail.first
         if start.offset_s <= max(sure_s - OVERLAP_S, oldest_s, past.trail.first.offset_s):
             return None
+        start = body.trail.arrival()
         ends_s = sure_s, past.trail.last_seen().offset_s, start.offset_s
         options = [_leap(past.trail, min(max(end_s, oldest_s), start.offset_s - 1e-3), start) for end_s in ends_s]
     else:

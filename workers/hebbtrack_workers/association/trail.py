@@ -14,6 +14,7 @@ REVISABLE_S = 10.0
 REWRITTEN_S = smoothing.REACH * smoothing.SIZE_S  # a new sighting moves the smoothed points this far back
 GROWTH_S = 2.0  # long enough to average out the bobbing of a stride
 MAX_TRIM_S = 1.5  # someone who lingers half out of the frame is there all the same
+WHOLE_HEIGHT = 0.7  # of a person's height a moment later
 
 
 class Step(NamedTuple):
@@ -38,6 +39,10 @@ class Change(NamedTuple):
     start: float
     steps: list[Step]
     boxes: Doubles
+
+
+def _is_scrap(step: Step, later: Step) -> bool:
+    return later.upright and step.height < WHOLE_HEIGHT * later.height
 
 
 class Trail:
@@ -85,10 +90,15 @@ class Trail:
             del self.steps[: self.index(offset_s)]
             self.first = self._changed = self.steps[0]
 
+    def arrival(self) -> Step:
+        """Where the target first showed nearly whole. Before that, a scrap of it may have passed for all."""
+        arriving = self.steps[: self.index(self.first.offset_s + MAX_TRIM_S) + 1]
+        last = arriving[-1]
+        partial = [i for i, step in enumerate(arriving) if not step.inside or _is_scrap(step, last)]
+        return next((step for step in arriving[max(partial, default=-1) + 1 :] if step.weight), last)
+
     def trim_start(self) -> None:
-        """Begin where the target was first seen nearly whole."""
-        whole = next(step for step in self.steps if step.weight and step.inside)
-        self.forget_before(min(whole.offset_s, self.first.offset_s + MAX_TRIM_S))
+        self.forget_before(self.arrival().offset_s)
 
     def trim_end(self) -> None:
         """Finish where the target was last seen nearly whole."""
