@@ -20,6 +20,8 @@ TENTATIVE_GAP_S, MAX_TENTATIVE_GAP_S = 0.2, 1.0  # the longer it has been seen, 
 MAX_BACKFILL_S = 8.0  # a scrap that lay there before a target came by is not where that target started
 REAL_LIVENESS = 0.5
 GHOST_RIM, GHOST_S = 0.45, 1.0  # a track that stands on a ghost would keep it from clearing for ever
+HOLLOW_RIM, HOLLOW_S = 0.2, 0.3  # the same where there is no doubt: all of the outline is in the background
+SPECK_PX = 12.0  # what stops, and is this small and far smaller than a person, is a glint or litter
 LIVENESS_MEMORY_S = 0.7
 PART_S = 0.4
 
@@ -56,6 +58,7 @@ class Body:
     faint_s: float = 0.0
     missing_s: float = 0.0
     ghostly_s: float = 0.0
+    hollow_s: float = 0.0
     since_driving_off_s: float = math.inf
     part_s: float = 0.0
     """For how long it has been a mere part of another."""
@@ -76,6 +79,8 @@ class Body:
         self.clear_s = self.clear_s + elapsed_s if clear else 0.0
         if clear:
             self.ghostly_s = max(self.ghostly_s + (elapsed_s if view.rim < GHOST_RIM else -2 * elapsed_s), 0.0)
+        if view.support:
+            self.hollow_s = self.hollow_s + elapsed_s if view.rim < HOLLOW_RIM and view.overlap < CLEAR_OVERLAP else 0.0
 
     @property
     def is_real(self) -> bool:
@@ -198,10 +203,15 @@ class Life:
         going = body.since_driving_off_s < U_TURN_S and body.seen_s > ARRIVING_S
         if going and (view.support < CLEAR_SUPPORT or not view.leaving):
             return EndReason.LEFT
-        lingering = self.anchor and self.trail.steps[-1].offset_s - self.anchor.offset_s > GHOST_S
-        if body.missing_s > LOST_AFTER_S or (lingering and body.ghostly_s > GHOST_S):
-            return EndReason.LOST
-        return None
+        return EndReason.LOST if body.missing_s > LOST_AFTER_S or self._is_scenery(view) else None
+
+    def _is_scenery(self, view: View) -> bool:
+        """Whether it has slipped off its target, onto something that stays where it is."""
+        lingering = self.anchor is not None and self.trail.steps[-1].offset_s - self.anchor.offset_s > GHOST_S
+        speck = max(view.width, view.height) < min(SPECK_PX, SMALL_SHARE * view.usual_height)
+        return (
+            self.body.hollow_s > HOLLOW_S or (lingering and self.body.ghostly_s > GHOST_S) or (self.stopped and speck)
+        )
 
     def mature(self, now_s: float, like_itself: bool) -> None:
         self.fresh &= now_s - self.confirmed_s < FRESH_S
