@@ -41,5 +41,6 @@ class Classifier:
         return self._learner.encode(to_ycbcr(patch)[None], mask[None])
 
 
-def make_classifier(name: str = DEFAULT_CLASSIFIER) -> Classifier:
-    return Classifier(make_learner(name))
+def make_classifier(name: str = DEFAULT_CLASSIFIER, *, htm_core: bool = False) -> Classifier:
+    """With `htm_core`, the two HTM classifiers run on that library, which you have built."""
+    return Classifier(make_learner(name, htm_core=htm_core))

@@ -35,11 +35,14 @@ class Tracker:
         *,
         camera: str = "camera",
         classifier: str = DEFAULT_CLASSIFIER,
+        htm_core: bool = False,
         calibration: GivenCalibration | None = None,
         masks: Iterable[ArrayLike] = (),
         remember_s: float = DEFAULT_REMEMBER_S,
     ) -> None:
-        setup = setup_from_keywords(classifier=classifier, calibration=calibration, masks=masks, remember_s=remember_s)
+        setup = setup_from_keywords(
+            classifier=classifier, htm_core=htm_core, calibration=calibration, masks=masks, remember_s=remember_s
+        )
         self._pipeline = Pipeline(camera, setup)
         self._number = 0
         self._seconds = -math.inf
@@ -68,6 +71,7 @@ def track(
     source: str | os.PathLike[str],
     *,
     classifier: str = DEFAULT_CLASSIFIER,
+    htm_core: bool = False,
     calibration: GivenCalibration | None = None,
     masks: Iterable[ArrayLike] = (),
     remember_s: float = DEFAULT_REMEMBER_S,
@@ -86,7 +90,9 @@ def track(
     address = parse_address(os.fspath(source), username, password)
     if warm and address.is_live:
         raise SettingError(f"{address} has no end, so it cannot be read once first: leave out warm")
-    setup = setup_from_keywords(classifier=classifier, calibration=calibration, masks=masks, remember_s=remember_s)
+    setup = setup_from_keywords(
+        classifier=classifier, htm_core=htm_core, calibration=calibration, masks=masks, remember_s=remember_s
+    )
     pipeline = Pipeline(address.camera_id, setup)
     return _follow(pipeline, address) if address.is_live else _replay(pipeline, address, start_time, warm)
 

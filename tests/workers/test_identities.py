@@ -1,10 +1,11 @@
 import numpy as np
 
 from hebbtrack_models.evidence import LIMIT
-from hebbtrack_workers.identities import LEAST_LOOKS, LOOK_S, MAX_LOOKS, MAX_REMEMBERED, MAX_VISITS_EACH, Identities
+from hebbtrack_workers.identities import LEAST_LOOKS, LOOK_S, MAX_LOOKS, MAX_VISITS_EACH, Identities
 from hebbtrack_workers.messages import Lesson, Moment, Opinions, Visit
 
 ENOUGH = LEAST_LOOKS + 1
+MAX_VISITS = 40
 NO_ROWS = np.zeros(0)
 
 
@@ -12,7 +13,7 @@ class Door:
     """Tracks come and go. It also stands in for the classifier, which says what `show` is told to."""
 
     def __init__(self, remember_s=1e6):
-        self.identities = Identities(self, remember_s)
+        self.identities = Identities(self, remember_s, MAX_VISITS)
         self.now_s, self.present, self.forgotten, self.matches = 0.0, {}, [], []
 
     def recall(self, codes, labels):
@@ -36,7 +37,7 @@ class Door:
             moment, lesson = self.tick(1.01 * LOOK_S, {label: row for row, label in enumerate(likeness)})
             for label in likeness:
                 self.present.setdefault(label, Visit(label, f"own {label}", self.now_s, self.now_s))
-            opinions = Opinions(np.array(list(likeness)), NO_ROWS)
+            opinions = Opinions(np.array(list(likeness)), NO_ROWS, NO_ROWS)
             for match in self.identities.review(moment, opinions, lesson, list(self.present.values())):
                 self.matches.append(match)
                 self.present[match.label] = self.present[match.label]._replace(identity=match.identity)
@@ -127,7 +128,7 @@ def test_the_learner_of_a_track_that_came_to_nothing_is_forgotten():
 
 
 def test_only_the_latest_visits_are_remembered():
-    assert Door().visited_by(*range(MAX_REMEMBERED + 3)).forgotten == [0, 1, 2]
+    assert Door().visited_by(*range(MAX_VISITS + 3)).forgotten == [0, 1, 2]
 
 
 def test_only_the_latest_visits_of_a_regular_are_remembered():

@@ -7,7 +7,7 @@ import pytest
 
 from hebbtrack_workers import ingest
 from hebbtrack_workers.association.trail import REVISABLE_S
-from hebbtrack_workers.identities import MAX_REMEMBERED
+from hebbtrack_workers.classifiers import CLASSIFIERS, DEFAULT_CLASSIFIER
 from hebbtrack_workers.picture import Picture
 from hebbtrack_workers.pipeline import MAX_ELAPSED_S, Pipeline
 from hebbtrack_workers.results import EndReason, EventType
@@ -84,7 +84,7 @@ class Subscriber:
         assert len(labels) == len(set(roster.targets["slot"].tolist())) == len(roster.targets) <= ingest.MAX_TARGETS
         assert all(np.isfinite(roster.targets[name]).all() for name in roster.targets.dtype.names)
         assert all(life.trail.steps[2:] == [] or is_recent(life.trail.steps) for life in roster.lives)
-        assert len(identities._remembered) <= MAX_REMEMBERED
+        assert len(identities._remembered) <= CLASSIFIERS[DEFAULT_CLASSIFIER].max_visits
         assert set(identities._candidates) <= labels
         assert set(pipeline._classifier._learner._rows) <= labels | {visit.label for visit in identities._remembered}
 

@@ -21,7 +21,6 @@ MAX_LOOKS = 75  # more would add nothing but work
 LEAST_EVIDENCE = 1.2  # a wrong match is worse than none
 LEAST_LEAD = 0.3  # over the next likeliest identity
 LOYALTY = 0.4  # so that a close call is not announced back and forth
-MAX_REMEMBERED = 300  # visits; 25 kB each
 MAX_VISITS_EACH = 3
 
 
@@ -40,9 +39,10 @@ class _Candidate:
 
 
 class Identities:
-    def __init__(self, classifier: Classifier, remember_s: float) -> None:
+    def __init__(self, classifier: Classifier, remember_s: float, max_visits: int) -> None:
         self._classifier = classifier
         self._remember_s = remember_s
+        self._max_visits = max_visits
         self._remembered: list[Visit] = []
         """In order of departure."""
         self._candidates: dict[int, _Candidate] = {}
@@ -57,7 +57,7 @@ class Identities:
             dropped += [other for other in self._remembered if other.identity == visit.identity][:-MAX_VISITS_EACH]
             self._remembered = [other for other in self._remembered if other not in dropped]
         while self._remembered and (
-            len(self._remembered) > MAX_REMEMBERED or self._remembered[0].end_s + self._remember_s <= moment.offset_s
+            len(self._remembered) > self._max_visits or self._remembered[0].end_s + self._remember_s <= moment.offset_s
         ):
             dropped.append(self._remembered.pop(0))
         self._classifier.forget([*lesson.forgotten, *(visit.label for visit in dropped)])

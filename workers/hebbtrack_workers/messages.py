@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from hebbtrack_models.arrays import Bytes, Flags, Integers, Records, Singles
+from hebbtrack_models.arrays import Bytes, Doubles, Flags, Integers, Records, Singles
 
 
 class Moment(NamedTuple):
@@ -46,6 +46,8 @@ class Opinions:
     codes: Singles
     evidence: Singles
     """Windows x tracks: the log-likelihood ratio of "that track" against "a stranger"."""
+    viewed_s: Doubles
+    """How much viewing each patch stands for. Where it is 0, the patch was passed over, and its rows are blank."""
 
 
 class Visit(NamedTuple):

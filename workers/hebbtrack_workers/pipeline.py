@@ -10,7 +10,7 @@ import numpy as np
 from hebbtrack_workers.association.associator import Associator
 from hebbtrack_workers.association.report import Report
 from hebbtrack_workers.classifier import Classifier
-from hebbtrack_workers.classifiers import make_learner
+from hebbtrack_workers.classifiers import CLASSIFIERS, make_learner
 from hebbtrack_workers.colour import from_rgb
 from hebbtrack_workers.identities import Identities
 from hebbtrack_workers.ingest import Ingest
@@ -35,8 +35,9 @@ class Pipeline:
         self.camera = camera
         self._setup = setup
         self._memory = memory
-        self._classifier = Classifier(make_learner(setup.classifier))
-        self._identities = Identities(self._classifier, setup.remember_s)
+        learner, kind = make_learner(setup.classifier, htm_core=setup.htm_core), CLASSIFIERS[setup.classifier]
+        self._classifier = Classifier(learner, kind.patches_per_s)
+        self._identities = Identities(self._classifier, setup.remember_s, kind.max_visits)
         self._scene: Scene | None = None
         self._last: Picture | None = None
         self.stage_s = {"ingest": 0.0, "classifier": 0.0, "associator": 0.0}
@@ -60,7 +61,7 @@ class Pipeline:
         sightings = self._lap("ingest", ingest.observe(shrink(picture, *ingest.scene.shape), moment, predictions))
         if ingest.scene.moved is not None:
             self._report.scene_changed(moment, ingest.scene.moved)
-        opinions = self._lap("classifier", classifier.judge(sightings, predictions))
+        opinions = self._lap("classifier", classifier.judge(moment, sightings, predictions))
         lesson = self._lap("associator", associator.update(moment, predictions, sightings, opinions))
 
         ingest.learn(moment, sightings, lesson)

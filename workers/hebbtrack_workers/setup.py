@@ -17,6 +17,8 @@ DEFAULT_REMEMBER_S = 600.0
 @dataclass(frozen=True, slots=True)
 class Setup:
     classifier: str = DEFAULT_CLASSIFIER
+    htm_core: bool = False
+    """The two HTM classifiers run on that library, and not on our own kernels."""
     masks: tuple[Polygon, ...] = ()
     """Areas in which all change is ignored."""
     calibration: "Calibration | None" = None

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from hebbtrack_workers.classifiers import CLASSIFIERS
 from hebbtrack_workers.errors import SettingError
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def track(
     live: Annotated[bool, typer.Option("--live", help="Write the tracks as first reported, not as revised.")] = False,
     warm: Annotated[bool, typer.Option("--warm", help="Read each source once first, to learn the scene.")] = False,
     ids: Annotated[Ids, typer.Option(case_sensitive=False, help="Which id the rows and the video carry.")] = Ids.TRACK,
-    classifier: Annotated[str | None, typer.Option(metavar="NAME", help="hebbian (the default) or none.")] = None,
+    classifier: Annotated[str | None, typer.Option(metavar="NAME", help=f"One of {', '.join(CLASSIFIERS)}.")] = None,
     calibration: Annotated[
         list[Path] | None, _file("A Tsai or OpenCV calibration, or point pairs. Once, or once for each source.")
     ] = None,

@@ -43,6 +43,8 @@ Mask = Annotated[tuple[Corner, ...], Field(max_length=MAX_CORNERS), AfterValidat
 class SetupOptions(Input):
     classifier: ClassifierName | None = None
     """In place of the service's own."""
+    htm_core: bool | None = None
+    """Run `htm-hard` or `htm-soft` on htm.core, which you have built."""
     masks: Annotated[tuple[Mask, ...], Field(max_length=MAX_MASKS)] | None = None
     """Polygons in which all change is ignored. Each is a list of `[x, y]`, in fractions of the frame."""
     calibration: InlineCalibration | None = None
@@ -53,6 +55,7 @@ class SetupOptions(Input):
     def to_setup(self, default_classifier: str = DEFAULT_CLASSIFIER) -> Setup:
         return Setup(
             classifier=self.classifier or default_classifier,
+            htm_core=bool(self.htm_core),
             masks=self.masks or (),
             calibration=self.calibration.build() if self.calibration else None,
             remember_s=DEFAULT_REMEMBER_S if self.remember_s is None else self.remember_s,

@@ -33,7 +33,8 @@ class Stage:
         evidence = [[self.opinion(name, label) for label in predictions.labels] for name, _, _ in people]
         evidence = np.array(evidence, np.float32).reshape(len(people), len(predictions.labels))
         sightings = Sightings(windows, PLANE, PLANE, windows[:0], HEIGHTS, 0.4)
-        lesson = self.associator.update(moment, predictions, sightings, Opinions(evidence, evidence))
+        opinions = Opinions(evidence, evidence, np.full(len(people), STEP_S))
+        lesson = self.associator.update(moment, predictions, sightings, opinions)
         for label, index in lesson.labelled.items():
             self.looks.setdefault(label, people[index][0])
         picture = Picture(PLANE, PLANE, PLANE, self.number, moment.offset_s, moment.time)

@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from hebbtrack_workers.association.roster import EVIDENCE_MEMORY_S, FULL_EVIDENCE_S, Roster
+from hebbtrack_workers.messages import Opinions
 from tests.models.drawing import join, window
 
 
@@ -15,7 +16,7 @@ def roster():
 
 def weigh(roster, evidence, matched=(0, 1, 2), **fields):
     windows = join(*[window(0, 0, 18, 50, **fields)] * 3)
-    roster.weigh(windows, np.array(matched), evidence.astype(np.float32), 0.1)
+    roster.weigh(windows, np.array(matched), Opinions(None, evidence.astype(np.float32), np.full(3, 0.1)), 0.1)
 
 
 @pytest.mark.parametrize("frames", [2, 30])

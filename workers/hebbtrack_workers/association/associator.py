@@ -6,7 +6,7 @@ from collections.abc import Collection
 import numpy as np
 
 from hebbtrack_models import dissimilarity, flow, motion, views
-from hebbtrack_models.arrays import Integers, Singles
+from hebbtrack_models.arrays import Doubles, Integers, Singles
 from hebbtrack_models.views import View
 from hebbtrack_models.windows import NOBODY
 from hebbtrack_workers.association import relinking
@@ -40,7 +40,7 @@ class Associator:
         matched[rows] = columns
         motion.correct(roster.targets, windows, matched, moment.elapsed_s, heights, sightings.boxy_girth)
         motion.hide(roster.targets, sightings.hiding, matched, moment.elapsed_s, heights)
-        roster.weigh(windows, matched, opinions.evidence, moment.elapsed_s)
+        roster.weigh(windows, matched, opinions, moment.elapsed_s)
         if born := sorted(set(np.flatnonzero(windows["slot"] == NOBODY).tolist()) - set(columns.tolist())):
             roster.add(windows.take(born))
             matched = np.append(matched, born)
@@ -51,7 +51,7 @@ class Associator:
         for row, (life, view) in enumerate(zip(roster.lives, seen, strict=True)):
             if life not in self._dropped:
                 self._advance(moment, row, life, view)
-        return self._lesson(matched)
+        return self._lesson(matched, opinions.viewed_s)
 
     def present(self) -> list[Visit]:
         return [life.visit() for life in self.roster.lives if life.confirmed]
@@ -65,11 +65,11 @@ class Associator:
     def close(self, moment: Moment, reason: EndReason) -> Lesson:
         for life in self.roster.lives:
             self._end(moment, life, reason)
-        return self._lesson(np.full(len(self.roster.lives), -1))
+        return self._blind_lesson()
 
     def erase(self, identities: Collection[str]) -> Lesson:
         self._dropped += [life for life in self.roster.lives if life.identity in identities]
-        return self._lesson(np.full(len(self.roster.lives), -1))
+        return self._blind_lesson()
 
     def _advance(self, moment: Moment, row: int, life: Life, view: View) -> None:
         if reason := life.ending(view):
@@ -117,7 +117,10 @@ class Associator:
             else:
                 self._report.swap(moment, life, other, since)
 
-    def _lesson(self, matched: Integers) -> Lesson:
+    def _blind_lesson(self) -> Lesson:
+        return self._lesson(np.full(len(self.roster.lives), -1), np.zeros(0))
+
+    def _lesson(self, matched: Integers, viewed_s: Doubles) -> Lesson:
         """Clears away the tracks that are over."""
         roster, departed, dropped = self.roster, self._departed, self._dropped
         if over := {*departed, *dropped}:
@@ -130,7 +133,7 @@ class Associator:
             roster.targets,
             matched,
             walking=[window for life, window in pairs if life.confirmed and life.body.clear_s and not life.stopped],
-            labelled={life.label: window for life, window in pairs if life.teaches},
+            labelled={life.label: window for life, window in pairs if life.teaches and viewed_s[window]},
             departed=[life.visit() for life in departed],
             forgotten=[life.label for life in dropped],
         )

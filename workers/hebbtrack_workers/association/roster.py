@@ -12,6 +12,7 @@ import numpy as np
 from hebbtrack_models import motion
 from hebbtrack_models.arrays import Doubles, Integers, Records, Singles, kernel
 from hebbtrack_workers.association.lifecycle import OCCLUDED_BELOW, Life
+from hebbtrack_workers.messages import Opinions
 
 EVIDENCE_MEMORY_S = 1.0
 FULL_EVIDENCE_S = 0.4  # successive patches are alike, so more than this adds no certainty
@@ -33,9 +34,9 @@ class Roster:
     def looks_like_itself(self, row: int) -> bool:
         return bool(self._evidence[row, row] >= 0)
 
-    def weigh(self, windows: Records, matched: Integers, evidence: Singles, elapsed_s: float) -> None:
+    def weigh(self, windows: Records, matched: Integers, opinions: Opinions, elapsed_s: float) -> None:
         kept = math.exp(-elapsed_s / EVIDENCE_MEMORY_S)
-        _accumulate(self._evidence, self.evidence_s, windows, matched, evidence, elapsed_s, kept)
+        _accumulate(self._evidence, self.evidence_s, windows, matched, opinions.evidence, opinions.viewed_s, kept)
 
     def add(self, windows: Records) -> None:
         """Start a tentative track at each window."""
@@ -70,14 +71,14 @@ def _accumulate(
     windows: Records,
     matched: Integers,
     evidence: Singles,
-    elapsed_s: float,
+    viewed_s: Doubles,
     kept: float,
 ) -> None:
     for row, index in enumerate(matched):
         if index < 0 or windows[index].support < OCCLUDED_BELOW:
             sums[row], sums_s[row] = 0.0, 0.0  # whoever comes out may not be who went in
             continue
-        weight_s = elapsed_s * (windows[index].support * (1 - windows[index].overlap)) ** 2
+        weight_s = viewed_s[index] * (windows[index].support * (1 - windows[index].overlap)) ** 2
         sums_s[row] = kept * sums_s[row] + weight_s
         for column in range(len(sums)):
             sums[row, column] = kept * sums[row, column] + weight_s * evidence[index, column]

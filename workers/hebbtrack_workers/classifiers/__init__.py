@@ -36,7 +36,7 @@ CLASSIFIERS: Mapping[str, Kind] = {
 }
 DEFAULT_CLASSIFIER = "hebbian"
 _OPTIONAL_LIBRARIES = {
-    "sklearn": "scikit-learn: install it, or hebbtrack's extra `classifiers`",
+    "sklearn": "scikit-learn: install it, or the extra `classifiers`",
     "htm": "htm.core when htm_core is set: build it from its repository (PyPI's `htm` is something else)",
 }
 
