@@ -28,8 +28,8 @@ lint: install
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 
-bench: install
-	$(BIN)/python -m benchmarks $(ARGS)
+bench: install mediamtx
+	PATH="$$PATH:$(TOOLS)/bin" $(BIN)/python -m benchmarks $(ARGS)
 
 # The tests' RTSP server. Without it the other tests still run, and pytest lists those that it left out.
 mediamtx:

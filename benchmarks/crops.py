@@ -26,16 +26,37 @@ class Crop(NamedTuple):
     visit: int
 
 
-def cut_crops(footage: Footage) -> Iterator[Crop]:
-    """In order of time, one for each true box that is within the frame's sides and touches no other."""
+class ClearView(NamedTuple):
+    """A true box that is within the frame's sides and touches no other."""
+
+    frame: int
+    visit: int
+    person: int
+    box: NDArray[np.float64]
+    rgb: NDArray[np.uint8]
+    empty_rgb: NDArray[np.uint8]
+    """The whole picture, and the scene with nobody in it."""
+
+
+def clear_views(footage: Footage) -> Iterator[ClearView]:
+    """In order of time."""
     samples = [_rgb(picture) for picture in islice(footage.pictures(), 0, None, BACKGROUND_STRIDE)]
-    background = np.median(samples, axis=0).astype(np.uint8)
+    empty_rgb = np.median(samples, axis=0).astype(np.uint8)
     for picture in footage.pictures():
         rgb = _rgb(picture)
         for row in _in_the_clear(footage.truth[footage.truth["frame"] == picture.number], picture):
-            patch, visit = _window(rgb, row["box"]), int(row["id"])
-            changed = cv2.absdiff(patch, _window(background, row["box"])).max(axis=2) > LEAST_CHANGE
-            yield Crop(patch, np.uint8(255) * changed, footage.persons.get(visit, visit), visit)
+            visit = int(row["id"])
+            yield ClearView(picture.number, visit, footage.persons.get(visit, visit), row["box"], rgb, empty_rgb)
+
+
+def mask_of(patch: NDArray[np.uint8], ground: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    return np.uint8(255) * np.asarray(cv2.absdiff(patch, ground).max(axis=2) > LEAST_CHANGE, np.uint8)
+
+
+def cut_crops(footage: Footage) -> Iterator[Crop]:
+    for view in clear_views(footage):
+        patch = _window(view.rgb, view.box)
+        yield Crop(patch, mask_of(patch, _window(view.empty_rgb, view.box)), view.person, view.visit)
 
 
 def describe(crops: Sequence[Crop]) -> str:

@@ -1,6 +1,6 @@
 """Results as Markdown."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 Cell = str | int | float
@@ -24,3 +24,8 @@ class Table:
             for name, *figures in (self.columns, rule, *cells)
         ]
         return "\n\n".join(filter(None, (f"## {self.title}", "\n".join(lines), self.note))) + "\n"
+
+
+def show(tables: Iterable[Table]) -> None:
+    for table in tables:
+        print(table.markdown(), flush=True)

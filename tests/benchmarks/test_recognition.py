@@ -57,6 +57,10 @@ def test_the_crops_of_real_footage(real_crops):
     assert counts.tolist() == [542, 592, 495, 528, 583, 301, 58, 444, 91, 134]
 
 
+def test_the_default_classifier_passes_the_true_disjoint_test(real_crops):
+    assert ten_fold("hebbian", real_crops).overall_percent >= 99
+
+
 @pytest.mark.parametrize("classifier", [name for name in CLASSIFIERS if name != "none"])
 def test_every_classifier_is_well_above_chance_on_real_footage(real_crops, classifier):
     """On the middle fold alone, to be quick. Always naming the commonest person gets 16%."""

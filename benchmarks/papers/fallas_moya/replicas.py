@@ -2,19 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import islice
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from benchmarks.crops import BACKGROUND_STRIDE, LEAST_CHANGE, WINDOW_ASPECT
+from benchmarks.crops import WINDOW_ASPECT, clear_views, mask_of
 from benchmarks.footage import Footage
 from benchmarks.papers.fallas_moya.design import CLASSES, Design
-from benchmarks.rows import overlaps
 from hebbtrack_models.arrays import Bytes, Doubles, Integers
 from hebbtrack_models.learners.dense_sift import SIDE_PX
-from hebbtrack_workers.colour import to_bgr, to_ycbcr
+from hebbtrack_workers.colour import to_ycbcr
 
 PLAIN_GROUND = (220, 128, 128)  # a white wall, as in the thesis
 BOARD_TILE_PX = 10
@@ -54,15 +52,10 @@ class Replica(NamedTuple):
 
 def sight_persons(footage: Footage) -> dict[int, list[Sighting]]:
     """Each person in order of time, wherever the true box is within the frame's sides and touches no other."""
-    samples = [to_bgr(picture) for picture in islice(footage.pictures(), 0, None, BACKGROUND_STRIDE)]
-    empty_scene = np.median(samples, axis=0).astype(np.uint8)
-    truth, sightings = footage.truth_by_person, defaultdict(list)
-    for picture in footage.pictures():
-        bgr, rows = to_bgr(picture), truth[truth["frame"] == picture.number]
-        touched = np.count_nonzero(overlaps(rows["box"], rows["box"]), axis=1) > 1
-        for person, box in zip(rows["id"][~touched].tolist(), rows["box"][~touched], strict=True):
-            if 0 <= box[0] <= picture.width - box[2]:
-                sightings[person].append(_sighting(picture.number, _square(bgr, box), _square(empty_scene, box)))
+    sightings = defaultdict(list)
+    for view in clear_views(footage):
+        image, ground = _square(view.rgb, view.box), _square(view.empty_rgb, view.box)
+        sightings[view.person].append(_sighting(view.frame, image, ground))
     return sightings
 
 
@@ -111,17 +104,16 @@ def _stage(sightings: Sequence[Sighting], labels: Integers, scenario: str) -> Fr
     return Frames(images, masks, labels)
 
 
-def _sighting(frame: int, bgr: Bytes, ground_bgr: Bytes) -> Sighting:
+def _sighting(frame: int, rgb: Bytes, ground_rgb: Bytes) -> Sighting:
     """The mask is closed, or the plain ground would show through clothes that match the road."""
-    changed = np.uint8(255) * (cv2.absdiff(bgr, ground_bgr).max(axis=2) > LEAST_CHANGE)
-    mask = np.asarray(cv2.morphologyEx(changed, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8)), np.uint8)
-    return Sighting(frame, to_ycbcr(bgr[..., ::-1]), to_ycbcr(ground_bgr[..., ::-1]), mask)
+    mask = cv2.morphologyEx(mask_of(rgb, ground_rgb), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+    return Sighting(frame, to_ycbcr(rgb), to_ycbcr(ground_rgb), np.asarray(mask, np.uint8))
 
 
-def _square(bgr: Bytes, box: Doubles) -> Bytes:
+def _square(rgb: Bytes, box: Doubles) -> Bytes:
     """The tracker's window round the box, stretched to a square."""
     left, top, width, height = box.tolist()
     window = cv2.getRectSubPix(
-        bgr, (round(height * WINDOW_ASPECT), round(height)), (left + width / 2, top + height / 2)
+        rgb, (round(height * WINDOW_ASPECT), round(height)), (left + width / 2, top + height / 2)
     )
     return np.asarray(cv2.resize(window, (SIDE_PX, SIDE_PX)), np.uint8)
