@@ -1,8 +1,6 @@
 """Many WebSocket subscribers at once, some of which never read."""
 
-import json
 import selectors
-import socket
 import tempfile
 import time
 from collections.abc import Iterator
@@ -12,21 +10,15 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from websockets.client import ClientProtocol
-from websockets.frames import Frame, Opcode
-from websockets.uri import parse_uri
 
 from benchmarks.service.hostless import TRACKS_IN_VIEW, serving_hostless
+from benchmarks.service.light_client import LightClient
 from benchmarks.table import Cell, Table
-from hebbtrack.schemas import parse_time
 from tests.support.ports import free_port
-from tests.support.service import PATIENCE_S, TOKEN, Served
+from tests.support.service import Served
 
 SECONDS = 60.0
 FPS = 10
-EVENT_START, HEARTBEAT_START = b'{"seq":', b'{"type":"heartbeat"'
-# Reading every event's time would make the clients the slowest part. A prime, so it keeps step with no batch.
-TIMED_ONE_IN = 53
 MB = 1e6
 
 
@@ -46,7 +38,7 @@ class Outcome:
     seconds: float
     events: int
     missed: int
-    """Over all readers. An event that is repeated or out of order counts too."""
+    """Over all readers. So are those after a reader was cut off, and any that is repeated or out of order."""
     delays_s: list[float]
     cpu_s: float
     messages: int
@@ -57,45 +49,6 @@ class Outcome:
     """By each reader, on average."""
     held_bytes: int
     """The most that had been sent to a client that never read."""
-
-
-class Client:
-    def __init__(self, url: str) -> None:
-        self.last_seq = self.told_seq = self.missed = self.messages = self.read_bytes = 0
-        self.delays_s: list[float] = []
-        uri = parse_uri(url)
-        self._protocol = ClientProtocol(uri)
-        self.socket = socket.create_connection((uri.host, uri.port), PATIENCE_S)
-        request = self._protocol.connect()
-        request.headers["Authorization"] = f"Bearer {TOKEN}"
-        self._protocol.send_request(request)
-        self._flush()
-
-    def read(self) -> bool:
-        """Returns whether the connection is still open."""
-        data = self.socket.recv(2**18)
-        self.read_bytes += len(data)
-        self._protocol.receive_data(data)
-        for frame in self._protocol.events_received():
-            if isinstance(frame, Frame) and frame.opcode is Opcode.TEXT:
-                self._hear(bytes(frame.data))
-        self._flush()
-        return bool(data)
-
-    def _hear(self, text: bytes) -> None:
-        self.messages += 1
-        if text.startswith(EVENT_START):
-            seq = int(text[len(EVENT_START) : text.index(b",")])
-            self.missed += abs(seq - self.last_seq - 1)
-            self.last_seq = seq
-            if seq % TIMED_ONE_IN == 0:
-                self.delays_s.append(time.time() - parse_time(json.loads(text)["time"]))
-        elif text.startswith(HEARTBEAT_START):
-            self.told_seq = json.loads(text)["last_seq"]
-
-    def _flush(self) -> None:
-        if pongs := b"".join(self._protocol.data_to_send()):
-            self.socket.sendall(pongs)
 
 
 def subscribers_tables(seconds: float = SECONDS) -> Iterator[Table]:
@@ -115,7 +68,7 @@ def measure(load: Load, seconds: float, folder: Path) -> Outcome:
         url += "" if load.frames else "&type=track.started,track.moved"
         clients = []
         for _ in range(load.readers + load.stalled):
-            clients.append(client := Client(url))
+            clients.append(client := LightClient(url))
             stack.enter_context(client.socket)
             client.read()
         readers, stalled = clients[: load.readers], clients[load.readers :]
@@ -126,7 +79,7 @@ def measure(load: Load, seconds: float, folder: Path) -> Outcome:
         began_s, idle_cpu_s = time.monotonic(), _cpu_s(service)
         memory_bytes = _play(served, selector, round(seconds * FPS * load.events_a_frame))
         events = served.get("/v1/events", limit=1)["as_of_seq"]
-        while _is_awaited(events, selector):
+        while any(_awaiting(events, selector)):
             _read_for(selector, 0.1)
         return Outcome(
             time.monotonic() - began_s,
@@ -142,21 +95,21 @@ def measure(load: Load, seconds: float, folder: Path) -> Outcome:
 
 
 def _play(served: Served, selector: selectors.BaseSelector, events: int) -> list[int]:
-    """Returns the service's memory, each second."""
+    """Until a reader has had so many events. Returns the service's memory, each second."""
     service = psutil.Process(served.process.pid)
     camera = {"id": "hall", "url": f"rtsp://127.0.0.1:{free_port()}/", "max_fps": FPS}
     served.http.post("/v1/cameras", json=camera).raise_for_status()
     memory_bytes = [service.memory_info().rss]
-    while _is_awaited(events, selector):
+    while selector.get_map() and all(_awaiting(events, selector)):
         _read_for(selector, 1)
         memory_bytes.append(service.memory_info().rss)
     served.http.delete("/v1/cameras/hall").raise_for_status()
     return memory_bytes
 
 
-def _is_awaited(seq: int, selector: selectors.BaseSelector) -> bool:
-    """By a reader that is still connected, and has not been told by a heartbeat that it has had all."""
-    return any(max(key.data.last_seq, key.data.told_seq) < seq for key in selector.get_map().values())
+def _awaiting(seq: int, selector: selectors.BaseSelector) -> list[bool]:
+    """For each reader that is still connected, whether it has yet to hear of `seq`, if only by a heartbeat."""
+    return [max(key.data.last_seq, key.data.told_seq) < seq for key in selector.get_map().values()]
 
 
 def _cpu_s(process: psutil.Process) -> float:
@@ -174,7 +127,7 @@ def _read_for(selector: selectors.BaseSelector, seconds: float) -> None:
             selector.unregister(key.fileobj)
 
 
-def _held_bytes(served: Served, stalled: list[Client]) -> Iterator[int]:
+def _held_bytes(served: Served, stalled: list[LightClient]) -> Iterator[int]:
     """With the service gone, what is left to read is what the kernel had taken at both ends."""
     served.stop()
     for client in stalled:

@@ -15,8 +15,8 @@ from hebbtrack_workers.hosting.pacing import Throttle
 from hebbtrack_workers.results import EventType, Frame, TrackState
 
 FRAME = "frame"
-# Subscribers that keep up are served from memory. One that is further behind reads the database.
-RECENT_EVENTS = 1000
+# Some 2 MB. A subscriber that is further behind reads the database, which costs several times as much.
+RECENT_EVENTS = 4000
 
 
 @dataclass(slots=True)
@@ -40,7 +40,7 @@ class Subscription:
 
 
 class Hub:
-    def __init__(self, log_id: str, last_seq: int) -> None:
+    def __init__(self, log_id: str, last_seq: int, recent_events: int = RECENT_EVENTS) -> None:
         self.log_id = log_id
         self.last_seq = last_seq
         self.closed = False
@@ -48,7 +48,7 @@ class Hub:
         """Published since the start."""
         self.erasures = 0
         """Whatever was read from the log before this last changed may show someone who has been erased."""
-        self._recent: deque[Entry] = deque(maxlen=RECENT_EVENTS)
+        self._recent: deque[Entry] = deque(maxlen=recent_events)
         self._open_tracks: set[str | None] = set()
         self._subscriptions: set[Subscription] = set()
 
@@ -91,10 +91,12 @@ class Hub:
         self.closed = True
         self._wake_all()
 
-    def recent_after(self, seq: int) -> list[Entry] | None:
-        """Every event after `seq`, or None if memory does not reach back so far."""
+    def recent_after(self, seq: int, limit: int) -> list[Entry] | None:
+        """The first `limit` events after `seq`, or None if memory does not reach back so far."""
         count = self.last_seq - seq
-        return list(islice(reversed(self._recent), count))[::-1] if count <= len(self._recent) else None
+        if count > len(self._recent):
+            return None
+        return list(islice(reversed(self._recent), max(count - limit, 0), count))[::-1]
 
     def take_frames(self, subscription: Subscription) -> list[str]:
         """The waiting frames as JSON, for a subscriber that has been sent the log up to `last_seq`."""

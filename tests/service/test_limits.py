@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 
-from benchmarks.service.subscribers import Client
+from benchmarks.service.light_client import LightClient
 from hebbtrack.api import body_limit
 from hebbtrack.network import connections
 from hebbtrack.network.limits import Limits, claim_open_files
@@ -47,8 +47,8 @@ def opened(served: Served, stack: ExitStack, sending: bytes) -> socket.socket:
     return connection
 
 
-def subscribed(served: Served, stack: ExitStack, count: int) -> list[Client]:
-    clients = [Client(f"ws{served.url.removeprefix('http')}v1/stream") for _ in range(count)]
+def subscribed(served: Served, stack: ExitStack, count: int) -> list[LightClient]:
+    clients = [LightClient(f"ws{served.url.removeprefix('http')}v1/stream") for _ in range(count)]
     for client in clients:
         stack.enter_context(client.socket)
     eventually(lambda: served.metrics()['hebbtrack_clients{kind="subscribers"}'] == count)

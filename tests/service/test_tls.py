@@ -3,10 +3,12 @@ import socket
 import ssl
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import httpx
+import psutil
 import pytest
 import trustme
 from cryptography.hazmat.primitives import serialization
@@ -55,6 +57,23 @@ def test_https_and_wss_work_and_a_renewed_certificate_needs_no_restart(tmp_path)
         with socket.create_connection(("127.0.0.1", urlsplit(served.url).port)):  # it never shakes hands
             assert (served.stop(), stream.until_closed()) == (0, 1001)
     assert health_check(served) == 1
+
+
+def test_a_silent_connection_takes_little_memory_and_a_large_body_still_arrives(tmp_path):
+    trust, count = issue(tmp_path), 200
+    (tmp_path / "both.pem").write_text((tmp_path / "chain.pem").read_text() + (tmp_path / "key.pem").read_text())
+    with (
+        serving_hostless(tmp_path, HEBBTRACK_TLS_CERTIFICATE=str(tmp_path / "both.pem")) as served,
+        ExitStack() as stack,
+    ):
+        service, headers = psutil.Process(served.process.pid), {"Authorization": f"Bearer {TOKEN}"}
+        http = stack.enter_context(httpx.Client(base_url=served.url, headers=headers, verify=trust, trust_env=False))
+        assert "name must have at most" in http.patch("/v1/cameras/a", json={"name": "a" * 200_000}).text
+        before_bytes = service.memory_info().rss
+        for _ in range(count):
+            stack.enter_context(socket.create_connection(("127.0.0.1", urlsplit(served.url).port)))
+        assert cameras(served, trust) == []  # it was accepted after all of them
+        assert (service.memory_info().rss - before_bytes) / count < 150_000
 
 
 def test_the_health_check_works_without_tls_too(tmp_path):

@@ -1,11 +1,12 @@
 """The one place where requests are let in: before routing, and before a body is read."""
 
-from contextlib import ExitStack
+from contextlib import nullcontext
+from functools import partial
 from http import HTTPStatus
 
 from starlette.requests import HTTPConnection
 from starlette.responses import Response
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hebbtrack.api import console
 from hebbtrack.api.access import Access, Right
@@ -27,18 +28,18 @@ class Gate:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request, is_http = HTTPConnection(scope), scope["type"] == "http"
-        if is_http:
-            is_open = scope["path"] in PUBLIC_PATHS and scope["method"] in READING_METHODS
+        if is_http and scope["path"] in PUBLIC_PATHS and scope["method"] in READING_METHODS:
+            await self._app(scope, receive, partial(_send_and_hang_up, send))
+        elif not is_http and scope["path"] == STREAM_PATH and "authorization" not in request.headers:
+            await self._app(scope, receive, send)
+        elif refusal := self._refusal(request):
+            await refusal(scope, receive, send)
         else:
-            is_open = scope["path"] == STREAM_PATH and "authorization" not in request.headers
-        with ExitStack() as stack:
-            refusal = None if is_open else self._refusal(request)
-            if is_http and not is_open and refusal is None:
-                try:
-                    stack.enter_context(self._connections.serving(request.state.connection, "requests"))
-                except BusyError as busy:
-                    refusal = problem(HTTPStatus.SERVICE_UNAVAILABLE, str(busy), {"Retry-After": "1"})
-            await (refusal or self._app)(scope, receive, send)
+            try:  # the stream counts its subscribers itself
+                with self._connections.serving(request.state.connection, "requests") if is_http else nullcontext():
+                    await self._app(scope, receive, send)
+            except BusyError as busy:
+                await problem(HTTPStatus.SERVICE_UNAVAILABLE, str(busy), {"Retry-After": "1"})(scope, receive, send)
 
     def _refusal(self, request: HTTPConnection) -> Response | None:
         query, only_reads = request.query_params, request.scope.get("method", "GET") in READING_METHODS
@@ -55,6 +56,13 @@ class Gate:
             case Right.READ if not only_reads:
                 return problem(HTTPStatus.FORBIDDEN, "this token is read-only")
         return None
+
+
+async def _send_and_hang_up(send: Send, message: Message) -> None:
+    """A connection with no token has a deadline. If a prober kept using it, that would fall in mid-request one day."""
+    if message["type"] == "http.response.start":
+        message = {**message, "headers": [*message["headers"], (b"connection", b"close")]}
+    await send(message)
 
 
 def _unauthorized(detail: str) -> Response:

@@ -84,8 +84,7 @@ class Subscriber:
     async def _events_after(self, seq: int) -> tuple[list[str], int]:
         """Some of the wanted events that follow `seq`, and how far the log has then been gone through."""
         hub, selection = self._hub, self._subscription.selection
-        if (recent := hub.recent_after(seq)) is not None:
-            batch = recent[:BATCH_EVENTS]
+        if batch := hub.recent_after(seq, BATCH_EVENTS):
             return [entry.json for entry in batch if selection.admits(entry.type, entry.camera)], batch[-1].seq
         last_seq, erasures = hub.last_seq, hub.erasures
         stored = await asyncio.to_thread(self._read, seq)

@@ -81,8 +81,9 @@ class Connections:
         loop = asyncio.get_running_loop()
 
         async def attach(connection: Connection) -> None:
-            with suppress(OSError):  # a failed TLS handshake, which closes the connection
-                tls = certificate.context() if certificate else None
+            tls = certificate.context() if certificate else None
+            # A failed TLS handshake closes its connection. However it failed, the accepting must go on.
+            with suppress(Exception):
                 await loop.connect_accepted_socket(lambda: make_protocol(connection), connection, ssl=tls)
 
         async with asyncio.TaskGroup() as tasks:

@@ -2,6 +2,7 @@
 
 import logging
 import ssl
+from asyncio.sslproto import SSLProtocol
 from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
@@ -10,11 +11,15 @@ from hebbtrack_workers.errors import SettingError
 
 logger = logging.getLogger(__name__)
 
+# One TLS record. Asyncio would take 256 KiB for each connection, even one that never says a word, and has no setting.
+READ_BUFFER_BYTES = 2**14
+
 
 class Certificate:
     """Read again when its files change, as a certificate expires long before the service needs a restart."""
 
     def __init__(self, chain: Path, key: Path | None) -> None:
+        SSLProtocol.max_size = READ_BUFFER_BYTES
         self._chain, self._key = chain, key or chain
         self._loaded_stamps = self._stamps()
         self._context = self._load()

@@ -70,7 +70,8 @@ def test_a_refused_body_is_not_repeated(archive, body):
 
 
 def test_the_probes_need_no_token(stranger):
-    assert stranger.get("/healthz").json() == {"status": "ok"}
+    alive = stranger.get("/healthz")
+    assert (alive.json(), alive.headers["connection"]) == ({"status": "ok"}, "close")
     assert eventually(lambda: stranger.get("/readyz").is_success)
 
 

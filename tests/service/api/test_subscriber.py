@@ -12,7 +12,7 @@ import pytest
 
 from hebbtrack.api.extent import TrimmedError
 from hebbtrack.api.subscriber import Subscriber, TooSlowError
-from hebbtrack.hub import RECENT_EVENTS, Hub
+from hebbtrack.hub import Hub
 from hebbtrack.store import retention
 from hebbtrack.store.database import Database
 from hebbtrack.store.log import Selection
@@ -20,6 +20,7 @@ from hebbtrack.store.writer import Writer
 from hebbtrack_workers.results import Event, EventType, Frame, Track, TrackState, Velocity
 from tests.support.records import BOX, NOON, ended, started
 
+RECENT_EVENTS = 1000
 FILLER = Event(EventType.SCENE_CHANGED, NOON, "hall", moved=False)
 
 
@@ -70,7 +71,7 @@ class Rig:
 
 @asynccontextmanager
 async def rigged(database: Database) -> AsyncIterator[Rig]:
-    hub = Hub("log", 0)
+    hub = Hub("log", 0, RECENT_EVENTS)
     writer = Writer(database, hub.publish)
     yield Rig(database, hub, writer)
     await writer.close()
