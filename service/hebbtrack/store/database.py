@@ -64,7 +64,7 @@ class Database:
         try:
             with closing(sqlite3.connect(self._files.main, timeout=READERS_WAIT_S)) as connection:
                 blocked, _, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-        except sqlite3.OperationalError:  # the disk is full, which the writer reports
+        except sqlite3.DatabaseError:  # the disk is full or failing, which the writer reports
             return False
         return not blocked
 
