@@ -38,7 +38,7 @@ class Outcome:
     seconds: float
     events: int
     missed: int
-    """Over all readers. So are those after a reader was cut off, and any that is repeated or out of order."""
+    """By all readers: skipped, repeated, out of order, or never sent because the reader was cut off."""
     delays_s: list[float]
     cpu_s: float
     messages: int

@@ -34,4 +34,4 @@ def read_token(settings: Settings, read_only: bool) -> str:
 
 def _place(settings: Settings, read_only: bool) -> tuple[SecretStr | None, Path]:
     folder = DataFolder(settings.data_dir)
-    return (settings.read_only_token, folder.path / "read-only-token") if read_only else (settings.token, folder.token)
+    return (settings.read_only_token, folder.read_only_token) if read_only else (settings.token, folder.token)

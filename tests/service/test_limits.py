@@ -51,7 +51,9 @@ def subscribed(served: Served, stack: ExitStack, count: int) -> list[LightClient
     clients = [LightClient(f"ws{served.url.removeprefix('http')}v1/stream") for _ in range(count)]
     for client in clients:
         stack.enter_context(client.socket)
-    eventually(lambda: served.metrics()['hebbtrack_clients{kind="subscribers"}'] == count)
+    for client in clients:
+        while not client.messages:
+            assert client.read(), "it was cut off"
     return clients
 
 

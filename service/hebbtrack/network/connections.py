@@ -6,7 +6,6 @@ Uvicorn would accept without end, and wait for ever for a request that never com
 import asyncio
 import logging
 import socket
-import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -21,7 +20,7 @@ logger = logging.getLogger(__name__)
 MAX_WAIT_S = 30.0
 # When there is no room, a waiting connection still has this long to show its token.
 LEAST_WAIT_S = 1.0
-ROUND_S = 0.05
+ROUND_S = 0.1
 
 Role = Literal["subscribers", "requests"]
 
@@ -50,6 +49,7 @@ class Connections:
         self.dropped = 0
         """Connections that were cut for waiting too long."""
         self._limits = limits
+        self._now_s = 0.0  # counted in rounds, so that a busy event loop is not held against a client
         self._waiting_since_s: dict[Connection, float] = {}  # oldest first
 
     @property
@@ -87,7 +87,7 @@ class Connections:
                 await loop.connect_accepted_socket(lambda: make_protocol(connection), connection, ssl=tls)
 
         async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(self._enforce_deadline())
+            tasks.create_task(self._keep_time())
             while True:
                 await self._make_room()
                 try:
@@ -105,13 +105,16 @@ class Connections:
             # A connection that is cut keeps its file until the event loop has turned.
             await asyncio.sleep(0 if self._drop_oldest(LEAST_WAIT_S) else ROUND_S)
 
-    async def _enforce_deadline(self) -> None:
+    async def _keep_time(self) -> None:
         while True:
-            await asyncio.sleep(0 if self._drop_oldest(MAX_WAIT_S) else LEAST_WAIT_S)
+            await asyncio.sleep(ROUND_S)
+            self._now_s += ROUND_S
+            while self._drop_oldest(MAX_WAIT_S):
+                pass
 
     def _drop_oldest(self, if_older_than_s: float) -> bool:
         oldest = next(iter(self._waiting_since_s), None)
-        if oldest is None or time.monotonic() - self._waiting_since_s[oldest] < if_older_than_s:
+        if oldest is None or self._now_s - self._waiting_since_s[oldest] < if_older_than_s:
             return False
         self._forget(oldest)
         self.dropped += 1
@@ -121,7 +124,7 @@ class Connections:
 
     def _wait(self, connection: Connection) -> None:
         self._forget(connection)
-        self._waiting_since_s[connection] = time.monotonic()
+        self._waiting_since_s[connection] = self._now_s
 
     def _forget(self, connection: Connection) -> None:
         self._waiting_since_s.pop(connection, None)
