@@ -25,8 +25,8 @@ class Load(NamedTuple):
     width_px: int
 
 
-# Within its means; too much to analyse; too much even to decode.
-LOADS = (Load(2, 640), Load(20, 640), Load(20, 1920))
+# Within its means; too much to analyse; the same with large pictures; too much even to decode.
+LOADS = (Load(2, 640), Load(10, 640), Load(4, 1920), Load(20, 1920))
 
 
 def overload_tables(seconds: float = 30.0, loads: Sequence[Load] = LOADS) -> Iterator[Table]:
