@@ -40,7 +40,8 @@ def develop(batches: Iterable[Singles]) -> Singles:
 def encode(patches: Bytes, weights: Singles) -> Singles:
     """Equation 4 on each field of each grey window. The `TOP_K` of a field keep their responses; the rest give 0."""
     fields = sliding_window_view(patches[..., 0], (FIELD_PX, FIELD_PX), axis=(1, 2))[:, ::STAGGER_PX, ::STAGGER_PX]
-    responses = _respond(weights, fields.reshape(-1, FIELD_PX**2))
+    # With no patches, reshaping alone would leave a read-only view, for which numba compiles the kernel again.
+    responses = _respond(weights, fields.copy().reshape(-1, FIELD_PX**2))
     responses *= responses >= np.partition(responses, -TOP_K, axis=1)[:, -TOP_K, None]
     return responses.reshape(len(patches), POSITIONS * FEATURES)
 
