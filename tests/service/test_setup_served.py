@@ -45,3 +45,19 @@ def test_a_setup_made_over_rest_is_shown_kept_and_cleared(tmp_path):
         assert setup_of(served.get("/v1/cameras/door")) == setup
         cleared = served.http.patch("/v1/cameras/door", json=dict.fromkeys(setup)).json()
         assert setup_of(cleared) == {"masks": [], "calibration": None, "remember_s": 600}
+
+
+def test_each_camera_has_its_own_classifier_and_a_missing_library_stops_only_that_one(tmp_path):
+    cameras = [
+        {"id": "tree", "url": "sim://plaza", "classifier": "ihdr"},
+        {"id": "core", "url": "sim://plaza", "classifier": "htm-soft", "htm_core": True},
+    ]
+    (tmp_path / "site.yaml").write_text(json.dumps({"cameras": cameras}))
+    (tmp_path / "htm.py").touch()  # hides any build of htm.core
+    with (
+        serving(tmp_path, "--config", tmp_path / "site.yaml", PYTHONPATH=str(tmp_path)) as served,
+        served.stream("since=0") as stream,
+    ):
+        assert stream.until("track.started")["camera"] == "tree"
+        assert served.get("/v1/cameras/tree")["classifier"] == "ihdr"
+        assert "needs htm.core" in served.camera_when("core", "offline")["error"]

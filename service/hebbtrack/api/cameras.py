@@ -91,6 +91,7 @@ def _shown(entry: CameraEntry, service: Service, access: Access) -> Camera:
         classifier=setup.classifier,
         masks=setup.masks,
         calibration=entry.options.calibration,
+        htm_core=setup.htm_core,
         remember_s=setup.remember_s,
         read_only=sorted(entry.fixed),
         state=status.state,

@@ -52,6 +52,7 @@ class Camera(Output):
     enabled: bool
     max_fps: float | None
     classifier: str
+    htm_core: bool
     masks: tuple[Polygon, ...]
     calibration: CalibrationSettings | None
     """One from a file is shown as it would be written inline."""

@@ -10,6 +10,8 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
+from hebbtrack_workers.classifiers.drill import drill
+from hebbtrack_workers.errors import SettingError
 from hebbtrack_workers.hosting.messages import (
     CameraState,
     CameraStatus,
@@ -131,6 +133,8 @@ class Camera:
         if self.stopping:  # replaced while it waited
             self.finished.set()
             return
+        with self._faults_contained():
+            drill(self.settings.setup.classifier)  # outside any turn, so that no camera waits for the compiler
         with closing(self._open_feed(self.settings.address, self._decoding)) as feed:
             self._feed = feed
             while not self.stopping:
@@ -171,7 +175,7 @@ class Camera:
 
     def _analyse(self, picture: Picture) -> None:
         if self._pipeline is None:
-            self._work.allow(PATIENCE_S)  # a classifier may have a library to load
+            self._work.allow(PATIENCE_S)  # a classifier may be slow to build
             self._memory_due_s = picture.offset_s + FIRST_MEMORY_S
             self._pipeline = Pipeline(self._id, self.settings.setup, self.memory)
         frame = self._pipeline.step(picture)
@@ -220,12 +224,13 @@ class Camera:
             now_s = time.monotonic()
             if self._backoff.is_repeat(now_s):
                 self.memory = None  # it may be the cause
-            else:
+            elif not isinstance(fault, SettingError):
                 logger.exception("tracking failed on camera %s", self._id)
             self._resume_at_s = now_s + self._backoff.pause_s(now_s)
             self._earlier_stage_s = self._stage_s()
             self._pipeline, self._newest, self._photographer = None, None, Photographer()
-            self._go_offline(f"tracking failed ({type(fault).__name__}) and is being restarted", EndReason.INTERRUPTED)
+            cause = f"tracking failed ({type(fault).__name__}) and is being restarted"
+            self._go_offline(str(fault) if isinstance(fault, SettingError) else cause, EndReason.INTERRUPTED)
 
     def _go_offline(self, error: str, reason: EndReason | None = None) -> None:
         # Each failed attempt to come back lands here, but only the first is news.
