@@ -133,6 +133,9 @@ class Keeper:
             await self._settle(epoch, link.hung)
             started = self._cameras if link.ready else ()
             self._on_death(self, [camera for camera in started if link.hung in (None, camera)])
+        else:
+            with suppress(StoreError):  # it only lets go of the host's place in the store, as the next start would
+                await self._writer.write(lambda transaction: transaction.interrupt(epoch))
 
     def _hear(self, report: News) -> None:
         match report:

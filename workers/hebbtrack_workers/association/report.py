@@ -27,7 +27,7 @@ from hebbtrack_workers.results import (
     World,
 )
 
-PIECE_S = 1.5
+PIECE_S = 1.0  # with a second of lag, a crash then costs no more than the last 2 s of a path
 GUESS_S = 1.5  # after this long unseen, a predicted box is more often wrong than right, and frames leave it out
 SPEED_STEP_S = 0.1
 
