@@ -26,7 +26,7 @@ class Classifier:
     def scores(self, patch: Bytes, mask: Bytes | None = None) -> dict[int, float]:
         """From 0 to 1 for every known label; higher is likelier."""
         scores = self._learner.scores(self._encode(patch, mask), list(self._labels))[0]
-        return dict(zip(self._labels, np.nan_to_num(scores).tolist(), strict=True))
+        return dict(zip(self._labels, scores.tolist(), strict=True))
 
     def forget(self, label: int) -> None:
         self._learner.forget(label)

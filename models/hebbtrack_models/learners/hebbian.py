@@ -80,6 +80,8 @@ def vacate(bank: Singles, ages: Singles, worth: float) -> int:
 def teach(banks: Singles, ages: Singles, codes: Singles, rows: Integers) -> None:
     """Algorithm 2 in each code's own bank, where a new view goes to a free neuron and not to the winner."""
     for n, row in enumerate(rows):
+        if not codes[n].any():
+            continue  # all of it is masked out, and a neuron of zeros could never be joined to another
         bank, used = banks[row], np.count_nonzero(ages[row])
         winner, cosine = 0, 0.0
         for neuron, response in enumerate(respond(bank[:used], codes[n : n + 1])[0]):
@@ -101,7 +103,7 @@ def recognise(banks: Singles, ages: Singles, codes: Singles, rows: Integers) -> 
         if row >= 0:
             responses = respond(banks[row, : np.count_nonzero(ages[row])], codes)
             for n in range(len(codes)):
-                result[n, column] = responses[n].max()
+                result[n, column] = responses[n].max() if responses.size else 0
     return result
 
 

@@ -84,6 +84,14 @@ def test_a_full_bank_still_takes_a_new_view_and_keeps_the_old():
     assert learner.scores(sides, [1]).min() > 0.9
 
 
+def test_blank_codes_teach_nothing_and_use_no_neuron():
+    learner = Hebbian(None)
+    learner.learn(0 * looks(40), [1] * 40)
+    assert learner.scores(looks(1), [1]) == 0
+    learner.learn(looks(4), [1] * 4)
+    assert_allclose(learner.scores(looks(4), [1]), 1, atol=1e-5)
+
+
 def test_every_label_is_kept_as_the_learner_grows():
     learner, labels = Hebbian(None), list(range(100, 140))
     learner.learn(looks(40), labels)

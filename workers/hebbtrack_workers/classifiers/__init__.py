@@ -16,23 +16,23 @@ class Kind(NamedTuple):
     """As `module:Class`, in `hebbtrack_models.learners`."""
     features: str | None = None
     """The function of `features` that gives its layer 1."""
-    patches_per_s: float = math.inf
-    """How many a camera shows it. Each is set to cost about a twentieth of a core with ten people in view."""
+    patches_per_s: float = 30
+    """How many a camera shows it. At the few milliseconds that the slowest take, 30 are a fifth of a core."""
     max_visits: int = 20
     """How many departed visits a camera keeps in it. Each makes every answer dearer."""
 
 
 CLASSIFIERS: Mapping[str, Kind] = {
-    "hebbian": Kind("hebbian:Hebbian", "shipped_table", max_visits=300),
-    "hebbian-paper": Kind("hebbian_paper:HebbianPaper", "shipped_grey_features", patches_per_s=30),
-    "knn": Kind("knn:Knn", patches_per_s=30),
-    "isvm": Kind("isvm:Isvm", patches_per_s=30),
-    "ihdr": Kind("ihdr:Ihdr", patches_per_s=30),
-    "htm-hard": Kind("htm_hard:HtmHard", patches_per_s=30),
-    "htm-soft": Kind("htm_soft:HtmSoft", patches_per_s=30),
-    "svm": Kind("svm:Svm", patches_per_s=30),
-    "ann": Kind("ann:Ann", patches_per_s=30),
-    "none": Kind("indifferent:Indifferent"),
+    "hebbian": Kind("hebbian:Hebbian", "shipped_table", patches_per_s=math.inf, max_visits=300),
+    "hebbian-paper": Kind("hebbian_paper:HebbianPaper", "shipped_grey_features"),
+    "knn": Kind("knn:Knn"),
+    "isvm": Kind("isvm:Isvm"),
+    "ihdr": Kind("ihdr:Ihdr"),
+    "htm-hard": Kind("htm_hard:HtmHard"),
+    "htm-soft": Kind("htm_soft:HtmSoft"),
+    "svm": Kind("svm:Svm"),
+    "ann": Kind("ann:Ann"),
+    "none": Kind("indifferent:Indifferent", patches_per_s=math.inf),
 }
 DEFAULT_CLASSIFIER = "hebbian"
 _OPTIONAL_LIBRARIES = {
