@@ -22,7 +22,7 @@ WARM_UP_S = 1.1 * DEFAULT_REMEMBER_S  # until then, the memory of those who left
 
 def reconnect_table(reconnects: int, warm_up_s: float = WARM_UP_S) -> Table:
     """In each round, every camera's connection is cut, and it is left to track for a while once it is back."""
-    rounds, samples = math.ceil(reconnects / CAMERAS), []
+    rounds, samples = math.ceil(reconnects / CAMERAS), list[Sample]()
     with (
         cabled_camera(busy_clip(CLIP_S, FPS)) as (url, cable),
         watching([url] * CAMERAS) as served,

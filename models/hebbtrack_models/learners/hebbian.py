@@ -82,7 +82,7 @@ def teach(banks: Singles, ages: Singles, codes: Singles, rows: Integers) -> None
     for n, row in enumerate(rows):
         if not codes[n].any():
             continue  # all of it is masked out, and a neuron of zeros could never be joined to another
-        bank, used = banks[row], np.count_nonzero(ages[row])
+        bank, used = banks[row], int(np.count_nonzero(ages[row]))
         winner, cosine = 0, 0.0
         for neuron, response in enumerate(respond(bank[:used], codes[n : n + 1])[0]):
             if response > cosine:
