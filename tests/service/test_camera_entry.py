@@ -2,6 +2,7 @@ import pytest
 
 from hebbtrack.cameras.entry import CameraEntry
 from hebbtrack.schemas.cameras import CameraOptions
+from hebbtrack_workers.errors import SettingError
 
 DOOR = CameraEntry.of("door", CameraOptions(url="rtsp://me:old@door/main?key=hidden"))
 
@@ -35,6 +36,19 @@ def test_a_login_set_over_rest_does_not_follow_an_edit_of_the_config_file():
     assert configured("rtsp://door/b").restored(saved).address.url_with_login() == "rtsp://me:old@door/b"
     moved = configured("rtsp://other/a").restored(saved)
     assert (moved.address.url_with_login(), moved.options.name) == ("rtsp://other/a", "Door")
+
+
+def test_a_password_set_over_rest_goes_when_the_config_file_drops_its_user():
+    entry = CameraEntry.of("door", CameraOptions(url="rtsp://me@door/a"), frozenset({"url", "username"}))
+    saved = entry.changed(CameraOptions(password="old")).to_save()
+    assert entry.restored(saved).address.url_with_login() == "rtsp://me:old@door/a"
+    assert configured("rtsp://door/a").restored(saved).address.url_with_login() == "rtsp://door/a"
+
+
+@pytest.mark.parametrize("url", ["rtsp://me@door/main", "http://me@door/main"])
+def test_a_password_with_half_a_character_is_refused(url):
+    with pytest.raises(SettingError, match="not valid Unicode"):
+        DOOR.changed(CameraOptions(url=url, password="\ud800"))
 
 
 def test_the_secrets_of_the_config_file_are_not_copied_to_the_store():

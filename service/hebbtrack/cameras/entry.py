@@ -56,6 +56,8 @@ class CameraEntry:
         """A configured camera, with what REST had set beside its fixed options."""
         moved = not _same_server(saved.options.url or "", self.address.url)
         values = saved.options.model_dump(exclude_unset=True, exclude=set(self.fixed | LOGIN if moved else self.fixed))
+        if "username" not in self.fixed and not values.get("username"):
+            values.pop("password", None)  # it was for a user whom the file no longer names
         return self.of(self.id, _updated(self.options, values), self.fixed)
 
     def to_save(self) -> SavedCamera:

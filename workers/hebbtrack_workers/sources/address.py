@@ -131,7 +131,11 @@ def _camera(scheme: str, rest: str, username: str | None, password: str | None) 
     password = password or unquote(url_password) or None
     if password is not None and username is None:
         raise SettingError(f"the camera has a password but no user name: write {scheme}://USER@HOST/PATH")
-    if scheme.startswith("rtsp") and len(_encode_login(username or "", password)) > MAX_RTSP_LOGIN_LENGTH:
+    try:
+        encoded_login = _encode_login(username or "", password)
+    except UnicodeEncodeError:  # JSON can spell half of a character
+        raise SettingError("the user name or password is not valid Unicode") from None
+    if scheme.startswith("rtsp") and len(encoded_login) > MAX_RTSP_LOGIN_LENGTH:
         raise SettingError(
             f"the user name and password are over {MAX_RTSP_LOGIN_LENGTH} characters, once percent-encoded"
         )
