@@ -12,9 +12,9 @@ from hebbtrack.hub import Hub
 from hebbtrack.store import cameras as saved_cameras
 from hebbtrack.store import log, scenes
 from hebbtrack.store.database import Database, StoreError
-from hebbtrack.store.transaction import Transaction
 from hebbtrack.store.upkeep import Upkeep
 from hebbtrack.store.writer import Writer
+from hebbtrack.supervision.gaps import GapNotes
 from hebbtrack.supervision.memories import Memories
 from hebbtrack.supervision.supervisor import Supervisor
 
@@ -64,11 +64,14 @@ async def running(folder: DataFolder, cameras: Sequence[CameraEntry], settings: 
             saved, learned = saved_cameras.load(connection), scenes.load(connection)
         writer = Writer(database, hub.publish)
         stack.push_async_callback(writer.close)
-        await writer.write(Transaction.interrupt)
+        gap_notes = GapNotes(folder.path)
+        gaps = gap_notes.read()
+        await writer.write(lambda transaction: transaction.interrupt(then=gaps))
+        gap_notes.remove(gaps)
         stack.push_async_callback(Upkeep(database, writer, settings.retention_days).close)
         memories = Memories(writer, learned)
         stack.push_async_callback(memories.close)
-        supervisor = Supervisor(writer, hub, memories)
+        supervisor = Supervisor(writer, hub, memories, gap_notes)
         stack.push_async_callback(supervisor.close)
         registry = Registry(writer, supervisor, memories, settings)
         registry.start(cameras, saved)

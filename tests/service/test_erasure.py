@@ -1,10 +1,16 @@
 """`DELETE /v1/identities/{id}` on a running service."""
 
+import asyncio
+import io
 import sqlite3
+from asyncio.subprocess import PIPE
 from contextlib import closing
 
-from hebbtrack_workers.hosting.messages import Thumbnail
-from tests.support.records import bytes_on_disk, ended, started, store
+from hebbtrack.store.writer import Writer
+from hebbtrack.supervision.link import Link
+from hebbtrack_workers.hosting import wire
+from hebbtrack_workers.hosting.messages import Delivery, Erase, Thumbnail
+from tests.support.records import bytes_on_disk, ended, matched, started, store
 from tests.support.service import eventually, serving
 
 
@@ -37,6 +43,25 @@ def test_someone_in_view_is_gone_from_every_answer_the_stream_and_the_files(tmp_
         stream.until_closed()
     assert track["id"] not in str(stream.seen)
     assert not any(trace in bytes_on_disk(path) for trace in traces)
+
+
+def test_a_host_is_told_to_forget_a_track_that_the_store_found_to_be_of_someone_erased(database):
+    """The host took the match back before it heard of the erasure, so it still has the track, as someone else."""
+    first, again = started("first"), started("again")
+    store(database, [first, ended(first, 1)])
+    late = Delivery(2, 1, (again, matched(again, first.identity), matched(again, again.identity, first.identity)))
+
+    async def hear() -> list:
+        writer = Writer(database, lambda _: None)
+        await writer.write(lambda transaction: transaction.erase(first.identity))
+        link = Link(echo := await asyncio.create_subprocess_exec("cat", stdin=PIPE, stdout=PIPE), writer)
+        link._receive(late)
+        await link._storing
+        commands, _ = await echo.communicate(b"")
+        await writer.close()
+        return list(wire.read(io.BytesIO(commands)))
+
+    assert Erase(frozenset({first.identity, again.identity})) in asyncio.run(hear())
 
 
 def test_a_long_read_delays_the_cleaning_of_the_files_and_the_answer_says_so(database, tmp_path):

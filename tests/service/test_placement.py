@@ -40,7 +40,7 @@ async def settle() -> None:
 
 
 async def supervising(count: int) -> Supervisor:
-    supervisor = Supervisor(None, None, Memories(None, []))
+    supervisor = Supervisor(None, None, Memories(None, []), None)
     for number in range(count):
         supervisor.run(RunCamera(str(number), parse_address("sim://plaza"), Setup()))
     await settle()

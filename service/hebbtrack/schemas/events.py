@@ -52,7 +52,7 @@ class Event(Output):
     error: str | None = None
     """`camera.offline` and `log.gap`: the cause."""
     dropped: int | None = None
-    """`log.gap`: how many events could not be stored."""
+    """`log.gap`: how many events could not be stored, if that is known."""
 
 
 def event_json(event: results.Event, seq: int) -> str:

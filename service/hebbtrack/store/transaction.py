@@ -2,7 +2,7 @@
 
 import time
 from collections import ChainMap
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import assert_never
 
@@ -31,8 +31,12 @@ class Transaction:
         connection.execute(sa.update(tables.log).values(written_ms=to_ms(time.time())))
         self._seq = log.last_seq(connection)
 
-    def deliver(self, delivery: Delivery) -> None:
-        """Store those of a host's records that are not stored yet."""
+    def deliver(self, delivery: Delivery) -> frozenset[str]:
+        """Store those of a host's records that are not stored yet.
+
+        Returns the further identities that they showed to be of someone erased, which the host must forget too.
+        """
+        erased: frozenset[str] = frozenset()
         deliveries = tables.deliveries
         stored_n = self.connection.scalar(sa.select(deliveries.c.last_n).where(deliveries.c.epoch == delivery.epoch))
         stored_n = stored_n or 0
@@ -42,7 +46,7 @@ class Transaction:
                     self._end_tracks(tables.tracks.c.epoch == delivery.epoch, tables.tracks.c.camera == record.camera)
                     self.append(record)
                 case Event():
-                    self._admit(record, delivery.epoch)
+                    erased |= self._admit(record, delivery.epoch)
                 case PathPiece():
                     projection.apply_path(self.connection, record)
                 case Thumbnail():
@@ -51,20 +55,23 @@ class Transaction:
                     assert_never(record)
         mark = {"epoch": delivery.epoch, "last_n": max(stored_n, delivery.last_n)}
         self.connection.execute(sa.insert(deliveries).prefix_with("OR REPLACE"), mark)
+        return erased
 
     def append(self, event: Event, epoch: int | None = None) -> None:
         self._seq += 1
         self._unwritten.append((event, log.Entry(self._seq, event.type, event.camera, event_json(event, self._seq))))
         projection.apply_event(self.connection, event, epoch)
 
-    def interrupt(self, epoch: int | None = None) -> None:
-        """End the tracks that a dead host left open; with no `epoch`, those of every host."""
+    def interrupt(self, epoch: int | None = None, then: Iterable[Event] = ()) -> None:
+        """End the tracks that a dead host left open, and log `then`. With no `epoch`, those of every host."""
         if epoch is None:
             self.connection.execute(sa.delete(tables.deliveries))
             self._end_tracks()
         else:
             self.connection.execute(sa.delete(tables.deliveries).where(tables.deliveries.c.epoch == epoch))
             self._end_tracks(tables.tracks.c.epoch == epoch)
+        for event in then:
+            self.append(event)
 
     def erase(self, identity_id: str) -> frozenset[str]:
         """Erase a person, given by id or alias. Returns all their ids as an identity: none, if there is no such one."""
@@ -89,19 +96,19 @@ class Transaction:
             self.logged += self._unwritten
             self._unwritten = []
 
-    def _admit(self, event: Event, epoch: int) -> None:
+    def _admit(self, event: Event, epoch: int) -> frozenset[str]:
         """A host may have sent `event` before it heard of an erasure. Paths and pictures need no such care."""
         named = {field: name for field in mentions.ID_FIELDS if (name := getattr(event, field)) in self._erased}
         if "track" in named:
-            return
+            return frozenset()
         if event.track is not None and (name := named.get("identity") or named.get("into")):
             # One more of that person's tracks has come to light.
             identity = self.erased[event.track] = self._erased[name]
             matched = replace(event, type=EventType.IDENTITY_MATCHED, identity=identity)
             projection.apply_event(self.connection, matched, epoch)
-            self.erase(identity)
-        else:
-            self.append(replace(event, **dict.fromkeys(named)), epoch)  # type: ignore[arg-type]  # each may be None
+            return self.erase(identity)
+        self.append(replace(event, **dict.fromkeys(named)), epoch)  # type: ignore[arg-type]  # each may be None
+        return frozenset()
 
     def _end_tracks(self, *conditions: sa.ColumnElement[bool]) -> None:
         for track in self.connection.execute(sa.select(tables.tracks).where(tables.is_open, *conditions)).all():

@@ -10,8 +10,8 @@ from dataclasses import replace
 
 from hebbtrack.hub import Hub
 from hebbtrack.store.database import StoreError
-from hebbtrack.store.transaction import Transaction
 from hebbtrack.store.writer import Writer
+from hebbtrack.supervision.gaps import GapNotes, gap
 from hebbtrack.supervision.link import Link
 from hebbtrack.supervision.memories import Memories
 from hebbtrack_workers.hosting.launch import launch
@@ -46,16 +46,23 @@ class Keeper:
     """
 
     def __init__(
-        self, writer: Writer, hub: Hub, memories: Memories, on_death: Callable[["Keeper", list[str]], None]
+        self,
+        writer: Writer,
+        hub: Hub,
+        memories: Memories,
+        gap_notes: GapNotes,
+        on_death: Callable[["Keeper", list[str]], None],
     ) -> None:
         self.statuses: dict[str, CameraStatus] = {}
         self._cameras: dict[str, RunCamera] = {}
         self._writer = writer
         self._hub = hub
         self._memories = memories
+        self._gap_notes = gap_notes
         self._on_death = on_death
         self._link: Link | None = None
         self._closing = asyncio.Event()
+        self._service_stopping = asyncio.Event()
         self._keeping = asyncio.create_task(self._keep())
 
     @property
@@ -93,6 +100,7 @@ class Keeper:
 
     async def close(self) -> None:
         self._begin_closing()
+        self._service_stopping.set()
         await asyncio.wait([self._keeping], timeout=SHUTDOWN_S)
         if self._link is not None:
             logger.warning("a camera host did not stop within %g s and is killed", SHUTDOWN_S)
@@ -114,7 +122,7 @@ class Keeper:
         backoff = Backoff()
         while not self._closing.is_set():
             await self._run_one_host()
-            await self._pause(backoff.pause_s(time.monotonic()))
+            await _pause(backoff.pause_s(time.monotonic()), unless=self._closing)
 
     async def _run_one_host(self) -> None:
         epoch = secrets.randbits(63)
@@ -130,7 +138,7 @@ class Keeper:
         self._link = None
         if link.process.returncode != 0:
             logger.error("camera host %d died with status %s", link.process.pid, link.process.returncode)
-            await self._settle(epoch, link.hung)
+            await self._settle(epoch, link)
             started = self._cameras if link.ready else ()
             self._on_death(self, [camera for camera in started if link.hung in (None, camera)])
         else:
@@ -157,29 +165,33 @@ class Keeper:
         elif old.overloaded and not status.overloaded:
             logger.info("camera %s keeps up again", status.camera)
 
-    async def _settle(self, epoch: int, hung: str | None) -> None:
+    async def _settle(self, epoch: int, link: Link) -> None:
         """Say what the dead host no longer can. Its successor waits for this, which keeps the log in order."""
-        were_online = []
+        gaps = [gap(camera, link.behind_since) for camera in self._cameras] if link.behind_since else []
+        if gaps:
+            logger.error("the records that host %d held while the store took no writes are lost", link.process.pid)
+            self._gap_notes.add(gaps)
+        events = [*gaps, *self._take_offline(link.hung)]
+        while True:
+            with suppress(StoreError):
+                await self._writer.write(lambda transaction: transaction.interrupt(epoch, events))
+                return self._gap_notes.remove(gaps)
+            if self._service_stopping.is_set():
+                return None  # the next start ends these tracks, and declares the gaps
+            await _pause(STORE_RETRY_S, unless=self._service_stopping)
+
+    def _take_offline(self, hung: str | None) -> list[Event]:
+        events = []
         for camera, status in list(self.statuses.items()):
             error = HUNG if camera == hung else HOST_DIED
             self._set_status(status.offline(error))
             if status.state is CameraState.ONLINE:
-                were_online.append((camera, error))
-
-        def settle(transaction: Transaction) -> None:
-            transaction.interrupt(epoch)
-            for camera, error in were_online:
-                transaction.append(
+                events.append(
                     Event(EventType.CAMERA_OFFLINE, time.time(), camera, reason=EndReason.INTERRUPTED, error=error)
                 )
+        return events
 
-        while True:
-            with suppress(StoreError):
-                return await self._writer.write(settle)
-            if self._closing.is_set():
-                return None  # the next start ends these tracks
-            await self._pause(STORE_RETRY_S)
 
-    async def _pause(self, seconds: float) -> None:
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._closing.wait(), seconds)
+async def _pause(seconds: float, unless: asyncio.Event) -> None:
+    with suppress(TimeoutError):
+        await asyncio.wait_for(unless.wait(), seconds)

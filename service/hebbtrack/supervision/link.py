@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import logging
+import time
 from asyncio.subprocess import Process
 from collections.abc import AsyncIterator
 from contextlib import suppress
@@ -17,6 +18,7 @@ from hebbtrack_workers.hosting.messages import (
     Checked,
     Command,
     Delivery,
+    Erase,
     LogLine,
     News,
     Ready,
@@ -25,6 +27,7 @@ from hebbtrack_workers.hosting.messages import (
     Stored,
     TakeSnapshot,
 )
+from hebbtrack_workers.hosting.outbox import MAX_DELIVERY
 
 logger = logging.getLogger(__name__)
 
@@ -45,6 +48,8 @@ class Link:
         self.ready = False
         self.hung: str | None = None
         """The camera for whose sake the host was killed."""
+        self.behind_since: float | None = None
+        """Since when the host has held records that the store refused, or that piled up behind those."""
         self._answered = True
         self._commands, self._reports = process.stdin, process.stdout
         self._writer = writer
@@ -122,6 +127,14 @@ class Link:
     async def _store(self) -> None:
         while (delivery := self._unstored) is not None:
             self._unstored = None
-            with suppress(StoreError):  # the writer has logged it, and the host will send it again
-                await self._writer.write(partial(Transaction.deliver, delivery=delivery))
-                self.send(Stored(delivery.last_n))
+            tried_at = time.time()
+            try:
+                erased = await self._writer.write(partial(Transaction.deliver, delivery=delivery))
+            except StoreError:  # the writer has logged it, and the host will send it again
+                self.behind_since = self.behind_since or tried_at
+                continue
+            if len(delivery.records) < MAX_DELIVERY:
+                self.behind_since = None
+            self.send(Stored(delivery.last_n))
+            if erased:
+                self.send(Erase(erased))

@@ -8,6 +8,7 @@ from functools import partial
 
 from hebbtrack.hub import Hub
 from hebbtrack.store.writer import Writer
+from hebbtrack.supervision.gaps import GapNotes
 from hebbtrack.supervision.keeper import SHUTDOWN_S, Keeper
 from hebbtrack.supervision.memories import Memories
 from hebbtrack_workers.hosting.messages import CameraState, CameraStatus, RunCamera, Snapshot
@@ -38,9 +39,9 @@ class Supervisor:
     Hosts for suspects come on top of those, and take no other camera.
     """
 
-    def __init__(self, writer: Writer, hub: Hub, memories: Memories) -> None:
+    def __init__(self, writer: Writer, hub: Hub, memories: Memories, gap_notes: GapNotes) -> None:
         self.host_restarts = 0
-        self._make_keeper = partial(Keeper, writer, hub, memories, self._after_death)
+        self._make_keeper = partial(Keeper, writer, hub, memories, gap_notes, self._after_death)
         self._max_hosts = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         # One runs even with no camera, so that the kernels are compiled when the first is added.
         self._shared = [self._make_keeper()]
