@@ -1,5 +1,6 @@
 """Each classifier in charge of the tracker: what it scores, and what it costs."""
 
+import gc
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -30,6 +31,7 @@ def classifier_tables(data: Path) -> Iterator[Table]:
 
 def _row(name: str, footage: Footage) -> tuple[Cell, ...]:
     drill(name)
+    gc.freeze()  # or a frame is now and then charged with a sweep of all that the benchmarks have loaded
     setup, frames_ms = Setup(classifier=name), list[float]()
     plain = measure(replace(footage, pictures=lambda: _timed(footage.pictures(), frames_ms)), setup)
     hidden = measure(behind_a_pillar(footage, PILLAR_PLACES[2]), setup)
