@@ -6,6 +6,7 @@ from statistics import mean
 from typing import NamedTuple
 
 import numpy as np
+import psutil
 
 from benchmarks.table import Table
 
@@ -22,6 +23,12 @@ class Sample(NamedTuple):
     """The mean of `reference_s()` during the stretch."""
 
 
+def own_bytes(process: psutil.Process) -> int:
+    """Resident memory less the pages of libraries, which the kernel drops as it likes. That could hide a leak."""
+    memory = process.memory_info()
+    return int(memory.rss - memory.shared)
+
+
 def reference_s() -> float:
     """The CPU time of a fixed mix of Python and array work. Other load slows it about as it slows a frame."""
     began_s = time.thread_time()
@@ -33,7 +40,7 @@ def reference_s() -> float:
 
 
 _MEASURES: dict[str, Callable[[Sample], float]] = {
-    "Memory, MB": lambda sample: sample.memory_mb,
+    "Anonymous memory, MB": lambda sample: sample.memory_mb,
     "Open files": lambda sample: sample.open_files,
     "Frame time, in reference workloads": lambda sample: sample.frame_s / sample.reference_s,
 }

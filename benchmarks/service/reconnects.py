@@ -6,7 +6,7 @@ from statistics import mean
 
 import psutil
 
-from benchmarks.service.flatness import Sample, flatness_table, reference_s
+from benchmarks.service.flatness import Sample, flatness_table, own_bytes, reference_s
 from benchmarks.service.rig import all_online, busy_clip, cabled_camera, watching
 from benchmarks.table import Table
 from hebbtrack_workers.setup import DEFAULT_REMEMBER_S
@@ -38,7 +38,7 @@ def reconnect_table(reconnects: int, warm_up_s: float = WARM_UP_S) -> Table:
                     stream.until("camera.online")
                 reference = mean(map(_reference_after_s, [ONLINE_S / REFERENCES] * REFERENCES))
                 (cpu_before_s, cpu_s), (frames_before, frames) = (cpu_s, _cpu_s(hosts)), (frames, _frames(served))
-                memory_mb = sum(process.memory_info().rss for process in (service, *hosts)) / 1e6
+                memory_mb = sum(own_bytes(process) for process in (service, *hosts)) / 1e6
                 files = sum(process.num_fds() for process in (service, *hosts))
                 frame_s = (cpu_s - cpu_before_s) / (frames - frames_before)
                 if time.monotonic() > warm_at_s:

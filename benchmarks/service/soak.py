@@ -12,7 +12,7 @@ from statistics import mean
 
 import psutil
 
-from benchmarks.service.flatness import Sample, flatness_table, reference_s
+from benchmarks.service.flatness import Sample, flatness_table, own_bytes, reference_s
 from benchmarks.service.reconnects import reconnect_table
 from benchmarks.table import Table
 from hebbtrack_workers.hosting import camera, wire
@@ -79,7 +79,7 @@ class _Laps:
                     references_s.append(reference_s())
                 yield replace(picture, number=index + 1, offset_s=index / FPS, time=start_time + index / FPS)
             frame_s = (time.process_time() - began_s - sum(references_s)) / len(clip)
-            memory_mb = (process.memory_info().rss - clip_bytes) / 1e6
+            memory_mb = (own_bytes(process) - clip_bytes) / 1e6
             self.samples.append(Sample(memory_mb, process.num_fds(), frame_s, mean(references_s)))
 
 
