@@ -122,3 +122,7 @@ def test_a_password_can_come_from_a_variable_or_a_file(monkeypatch):
 def test_serving_refuses_cameras_that_cannot_work(cameras, message):
     with pytest.raises(SettingError, match=message):
         configured_cameras(load(f"cameras: {cameras}"), [])
+
+
+def test_a_classifier_may_be_named_in_any_case():
+    assert load_settings(None, classifier="HTM-Soft").classifier == "htm-soft"

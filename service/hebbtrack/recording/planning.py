@@ -23,7 +23,7 @@ def plan_cameras(
     for index in range(source_count):
         camera = settings.cameras[index] if index < len(settings.cameras) else CameraSettings()
         flags = {
-            "classifier": classifier or camera.classifier or settings.classifier,
+            "classifier": camera.classifier if camera.classifier and not classifier else settings.classifier,
             "calibration": read[index % len(read)] if read else camera.calibration,
         }
         cameras.append(camera.model_copy(update=flags))

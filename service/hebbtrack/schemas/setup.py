@@ -18,9 +18,9 @@ MAX_REMEMBER_S = 86_400
 
 
 def _known_classifier(name: str) -> str:
-    if name not in CLASSIFIERS:
+    if name.lower() not in CLASSIFIERS:
         raise ValueError(f"must be one of {', '.join(CLASSIFIERS)}")
-    return name
+    return name.lower()
 
 
 def _within_the_frame(corner: Point) -> Point:
