@@ -11,7 +11,7 @@ from sklearn.neural_network import MLPClassifier
 
 from hebbtrack_models.arrays import Bytes, Singles
 from hebbtrack_models.learners import dense_sift
-from hebbtrack_models.learners.interface import NO_OPINION
+from hebbtrack_models.learners.interface import no_opinions
 from hebbtrack_models.learners.rehearsal import Rehearsal
 
 HIDDEN_NEURONS = 80
@@ -45,7 +45,7 @@ class Ann:
             self._step(_inputs(np.vstack([code, kept])), outputs)
 
     def scores(self, codes: Singles, labels: Sequence[int]) -> Singles:
-        result = np.full((len(codes), len(labels)), NO_OPINION, np.float32)
+        result = no_opinions(codes, labels)
         known = {column: self._outputs[label] for column, label in enumerate(labels) if label in self._outputs}
         if known and len(codes):
             result[:, list(known)] = self._network.predict_proba(_inputs(codes))[:, list(known.values())]

@@ -13,7 +13,7 @@ FEATURES = 431
 FIELD_PX = 16
 STAGGER_PX = 8
 POSITIONS = ((PATCH_ROWS - FIELD_PX) // STAGGER_PX + 1) * ((PATCH_COLUMNS - FIELD_PX) // STAGGER_PX + 1)
-TOP_K = 91  # the paper's is lost with its figure; 20 to 215 do about as well, on footage other than PETS
+TOP_K = 91  # the paper's is lost with its figure; 20 to 215 do about as well, on footage outside its experiments
 NOISE_SHARE = 0.01  # of the mean variance; whitening would blow up what is fainter, which is grain and compression
 
 

@@ -11,14 +11,14 @@ import numpy as np
 
 from hebbtrack_models.arrays import Bytes, Flags, Integers, Singles, kernel
 from hebbtrack_models.learners import grey_layer, inplace
-from hebbtrack_models.learners.interface import NO_OPINION
+from hebbtrack_models.learners.interface import no_opinions
 
 COLUMNS = 15
 NEURONS = COLUMNS**2
 ALPHA = 0.3
 LEARNING_TOP_K = 1
 NEIGHBOUR_SHARE = 1.0  # Algorithm 2, line 5: the neighbours are winners too
-DECIDING_TOP_K = 2  # the paper's is lost with its figure; this is the best of 1 to 8 on footage other than PETS
+DECIDING_TOP_K = 2  # the paper's is lost with its figure; this is the best of 1 to 8 on footage outside its experiments
 LEAST_SHARE = 0.25  # of an equal share; a neuron that is taken loses what it knew, so taking more costs accuracy
 FIRST_LINK = 1e-3  # any will do: alone in its column, it gives a top-down cosine of 1
 FREE = -1
@@ -76,7 +76,7 @@ class HebbianPaper:
             teach(self._weights, self._ages, self._links, self._link_ages, code, row)
 
     def scores(self, codes: Singles, labels: Sequence[int]) -> Singles:
-        result = np.full((len(codes), len(labels)), NO_OPINION, np.float32)
+        result = no_opinions(codes, labels)
         rows = {column: self._labels.index(label) for column, label in enumerate(labels) if label in self._labels}
         if rows:
             for scores, code in zip(result, codes, strict=True):

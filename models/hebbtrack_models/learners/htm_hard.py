@@ -19,7 +19,7 @@ from hebbtrack_models.htm.parts import library
 from hebbtrack_models.htm.pooler import PoolerSettings
 from hebbtrack_models.htm.sdr import Sdr
 from hebbtrack_models.learners import dense_sift
-from hebbtrack_models.learners.interface import NO_OPINION
+from hebbtrack_models.learners.interface import no_opinions
 from hebbtrack_models.learners.rehearsal import Rehearsal
 
 SEGMENTS_PER_CELL = 4  # the least used gives way, which bounds memory and time
@@ -79,7 +79,7 @@ class HtmHard:
 
     def scores(self, codes: Singles, labels: Sequence[int]) -> Singles:
         """Each label's probability among all that are known, so a label that has no rival scores 1."""
-        result = np.full((len(codes), len(labels)), NO_OPINION, np.float32)
+        result = no_opinions(codes, labels)
         if known := [n for n, label in enumerate(labels) if label in self._classes]:
             numbers = [self._classes[labels[n]].number for n in known]
             for row, code in zip(result, codes, strict=True):

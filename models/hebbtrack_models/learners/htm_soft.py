@@ -10,7 +10,7 @@ from hebbtrack_models.htm.parts import library
 from hebbtrack_models.htm.pooler import PoolerSettings
 from hebbtrack_models.htm.sdr import Words, pack, word_count
 from hebbtrack_models.learners import dense_sift
-from hebbtrack_models.learners.interface import NO_OPINION
+from hebbtrack_models.learners.interface import no_opinions
 
 POOLING = PoolerSettings(dense_sift.VALUES, columns=2048, pool_share=0.5, active_share=0.1)
 ON_ABOVE = 20.0  # a value is one bit, and this turns on about a quarter of them
@@ -33,7 +33,7 @@ class HtmSoft:
     def scores(self, codes: Singles, labels: Sequence[int]) -> Singles:
         """The share of a code's columns that the label's nearest example has too."""
         patterns = self._patterns(codes, learn=False)
-        result = np.full((len(codes), len(labels)), NO_OPINION, np.float32)
+        result = no_opinions(codes, labels)
         for n, label in enumerate(labels):
             if label in self._examples:
                 result[:, n] = most_shared(patterns, self._examples[label]) / POOLING.winners

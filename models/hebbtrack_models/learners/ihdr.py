@@ -16,7 +16,7 @@ import numpy as np
 from hebbtrack_models.arrays import Bytes, Singles
 from hebbtrack_models.learners import discriminant, grey
 from hebbtrack_models.learners.discriminant import CLUSTERS, Discriminant
-from hebbtrack_models.learners.interface import NO_OPINION
+from hebbtrack_models.learners.interface import no_opinions
 from hebbtrack_models.learners.window_store import WindowStore
 
 SAMPLES_A_PARAMETER = 5  # b_s: a leaf spawns once 2 (n - q) / q^2 is above it
@@ -67,7 +67,7 @@ class Ihdr:
 
         The newest is there so that a label which no such leaf holds has a score too.
         """
-        result = np.full((len(codes), len(labels)), NO_OPINION, np.float32)
+        result = no_opinions(codes, labels)
         known = {column: label for column, label in enumerate(labels) if label in self._store.rows}
         places = {label: place for place, label in enumerate(self._store.rows)}
         always = self._unplanted | {rows[-1]: label for label, rows in self._store.rows.items()}

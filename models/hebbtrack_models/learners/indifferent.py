@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hebbtrack_models.arrays import Bytes, Singles
-from hebbtrack_models.learners.interface import NO_OPINION
+from hebbtrack_models.learners.interface import no_opinions
 
 
 class Indifferent:
@@ -18,7 +18,7 @@ class Indifferent:
         """There is nothing to keep."""
 
     def scores(self, codes: Singles, labels: Sequence[int]) -> Singles:
-        return np.full((len(codes), len(labels)), NO_OPINION, np.float32)
+        return no_opinions(codes, labels)
 
     def forget(self, label: int) -> None:
         """There is nothing to drop."""

@@ -3,9 +3,16 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+import numpy as np
+
 from hebbtrack_models.arrays import Bytes, Singles
 
 NO_OPINION = -1.0
+
+
+def no_opinions(codes: Singles, labels: Sequence[int]) -> Singles:
+    """The scores of a learner that knows none of `labels`: codes x labels."""
+    return np.full((len(codes), len(labels)), NO_OPINION, np.float32)
 
 
 class Learner(Protocol):

@@ -15,7 +15,7 @@ import numpy as np
 
 from hebbtrack_models.arrays import Bytes, Doubles, Integers, Singles, kernel
 from hebbtrack_models.learners import grey, margin
-from hebbtrack_models.learners.interface import NO_OPINION
+from hebbtrack_models.learners.interface import no_opinions
 from hebbtrack_models.learners.window_store import CAPACITY, WindowStore
 
 WORK = 2_000_000  # for one window, over all its machines: a few milliseconds
@@ -91,7 +91,7 @@ class Isvm:
         A boundary says nothing of strangers, nor of a label that has no rival. So all of a code's scores are scaled
         by its likeness to the nearest window, which changes no ranking.
         """
-        result = np.full((len(codes), len(labels)), NO_OPINION, np.float32)
+        result = no_opinions(codes, labels)
         slots = {column: self._slots[label] for column, label in enumerate(labels) if label in self._slots}
         if slots:
             used = self._used_rows()

@@ -6,7 +6,7 @@ import numpy as np
 
 from hebbtrack_models.arrays import Bytes, Singles
 from hebbtrack_models.learners import grey
-from hebbtrack_models.learners.interface import NO_OPINION
+from hebbtrack_models.learners.interface import no_opinions
 from hebbtrack_models.learners.window_store import WindowStore
 
 
@@ -24,7 +24,7 @@ class Knn:
             self._store.add(code, label)
 
     def scores(self, codes: Singles, labels: Sequence[int]) -> Singles:
-        result = np.full((len(codes), len(labels)), NO_OPINION, np.float32)
+        result = no_opinions(codes, labels)
         windows = codes.astype(np.uint8)
         for column, label in enumerate(labels):
             if len(rows := self._store.rows_of(label)):

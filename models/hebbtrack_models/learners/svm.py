@@ -13,7 +13,7 @@ from sklearn.svm import SVC
 
 from hebbtrack_models.arrays import Bytes, Singles, kernel
 from hebbtrack_models.learners import dense_sift
-from hebbtrack_models.learners.interface import NO_OPINION
+from hebbtrack_models.learners.interface import no_opinions
 from hebbtrack_models.learners.rehearsal import Rehearsal
 
 PENALTY = 10.0  # C, for codes of unit length: nearly a hard margin, as LibSVM's default is on raw SIFT values
@@ -75,7 +75,7 @@ class Svm:
                 self._solve(max(claims, key=claims.__getitem__), code, is_own=False)
 
     def scores(self, codes: Singles, labels: Sequence[int]) -> Singles:
-        result = np.full((len(codes), len(labels)), NO_OPINION, np.float32)
+        result = no_opinions(codes, labels)
         columns = [column for column, label in enumerate(labels) if label in self._planes]
         if columns:
             normals, offsets, _ = zip(*(self._planes[labels[column]] for column in columns), strict=True)

@@ -8,7 +8,7 @@ import numpy as np
 from hebbtrack_models.arrays import Bytes, Integers, Singles
 from hebbtrack_models.learners import grey
 
-# Both are above what the experiments on PETS09-S2L1 teach: 3,400 windows, and up to 550 of one person.
+# Bounds on memory and time: 8 MB of windows, and 20 s of one target at a camera's whole ration.
 CAPACITY = 4096
 LABEL_CAPACITY = 600
 
