@@ -57,7 +57,8 @@ def track(
 
     use_one_thread()
     started = parse_time(start_time)
-    cameras = plan_cameras(len(sources), load_settings(config, classifier=classifier), classifier, calibration or ())
+    settings = load_settings(config, classifier=classifier)
+    cameras = plan_cameras(len(sources), settings, calibration or (), one_classifier=bool(classifier))
     recordings = plan_recordings(sources, cameras, live=live, by_identity=ids is Ids.IDENTITY)
     inputs = [*map(Path, sources), *(calibration or ()), *([config] if config else [])]
     try:

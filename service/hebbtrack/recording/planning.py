@@ -13,9 +13,12 @@ from hebbtrack_workers.sources.address import parse_address
 
 
 def plan_cameras(
-    source_count: int, settings: Settings, classifier: str | None, calibrations: Sequence[Path]
+    source_count: int, settings: Settings, calibrations: Sequence[Path], *, one_classifier: bool
 ) -> list[CameraSettings]:
-    """One for each source: the config file's camera in the same position, if any, overruled by the flags."""
+    """One for each source: the config file's camera in the same position, if any, overruled by the flags.
+
+    With `one_classifier`, that of `settings` came from a flag, and so overrules the cameras' own.
+    """
     if len(calibrations) not in (0, 1, source_count):
         raise SettingError(f"--calibration is given {len(calibrations)} times: give it once, or once for each source")
     read = [read_calibration(path) for path in calibrations]
@@ -23,7 +26,7 @@ def plan_cameras(
     for index in range(source_count):
         camera = settings.cameras[index] if index < len(settings.cameras) else CameraSettings()
         flags = {
-            "classifier": camera.classifier if camera.classifier and not classifier else settings.classifier,
+            "classifier": settings.classifier if one_classifier else camera.classifier or settings.classifier,
             "calibration": read[index % len(read)] if read else camera.calibration,
         }
         cameras.append(camera.model_copy(update=flags))
