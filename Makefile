@@ -47,5 +47,5 @@ $(VENV)/.base: pyproject.toml constraints.txt | $(BIN)/pip
 	@touch $@
 
 $(VENV)/.extras: pyproject.toml constraints.txt | $(BIN)/pip
-	$(PIP_INSTALL) --editable '.[features,classifiers,dev]'
+	$(PIP_INSTALL) --editable '.[features,classifiers,mqtt,dev]'
 	@touch $@ $(VENV)/.base

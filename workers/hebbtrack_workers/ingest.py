@@ -42,6 +42,7 @@ class Ingest:
         scene, priors = self.scene, predictions.priors.compress(predictions.confirmed)
         planes, foreground = scene.subtract(planes, cover(self._masked, priors, HOLD_MARGIN), moment.elapsed_s)
         foreground &= self._watched
+        self.foreground = foreground
         if scene.just_relearned:
             self._template_s[:] = 0
         brightness, boxy_girth = scene.background.brightness, scene.perspective.boxy_girth

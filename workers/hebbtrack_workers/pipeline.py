@@ -7,11 +7,13 @@ from typing import TypeVar
 import cv2
 import numpy as np
 
+from hebbtrack_models.arrays import Bytes
 from hebbtrack_workers.association.associator import Associator
 from hebbtrack_workers.association.report import Report
 from hebbtrack_workers.classifier import Classifier
 from hebbtrack_workers.classifiers import CLASSIFIERS, make_learner
 from hebbtrack_workers.colour import from_rgb
+from hebbtrack_workers.counting.counter import Counter
 from hebbtrack_workers.identities import Identities
 from hebbtrack_workers.ingest import Ingest
 from hebbtrack_workers.messages import Moment
@@ -33,6 +35,8 @@ class Pipeline:
 
     def __init__(self, camera: str, setup: Setup = Setup(), memory: bytes | None = None) -> None:  # noqa: B008 (frozen)
         self.camera = camera
+        self.layout = setup.layout
+        self._counter = Counter(setup)
         self._setup = setup
         self._memory = memory
         learner, kind = make_learner(setup.classifier, htm_core=setup.htm_core), CLASSIFIERS[setup.classifier]
@@ -51,6 +55,10 @@ class Pipeline:
     def memory(self) -> bytes | None:
         """What it has learned of the scene."""
         return self._scene.to_bytes() if self._scene else self._memory
+
+    def foreground(self) -> Bytes:
+        """How surely each working pixel of the last picture was foreground, from 0 to 255."""
+        return self._ingest.foreground
 
     def step(self, picture: Picture) -> Frame:
         self._lap_s = perf_counter()
@@ -72,20 +80,24 @@ class Pipeline:
         associator.identify(moment, matches)
         if ingest.scene.lost:
             self._end_tracks(EndReason.LOST)
-        return self._lap("associator", self._report.frame(picture, associator.roster))
+        return self._lap("associator", self._frame(picture))
 
     def erase(self, identities: Collection[str]) -> None:
         """Forget these people's looks, and drop their tracks with no event. One who is in view gets a new track."""
         if self._last is not None:
             self._identities.update(self._moment, self._associator.erase(identities))
             self._identities.erase(identities)
+            self._counter.erase(identities)
 
     def close(self, reason: EndReason) -> Frame | None:
         """End every track. What it knows of the scene is kept, and it may be given more pictures."""
         if self._last is None:
             return None
         self._end_tracks(reason)
-        return self._report.frame(self._last, self._associator.roster)
+        return self._frame(self._last)
+
+    def _frame(self, picture: Picture) -> Frame:
+        return self._counter.follow(self._report.frame(picture, self._associator.roster), self.layout)
 
     def _lap(self, stage: str, result: Result) -> Result:
         """Charge `stage` with the time since the last lap."""

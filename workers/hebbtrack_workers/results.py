@@ -47,6 +47,11 @@ class EndReason(StrEnum):
     INTERRUPTED = "interrupted"
 
 
+class Direction(StrEnum):
+    IN = "in"
+    OUT = "out"
+
+
 class EventType(StrEnum):
     TRACK_STARTED = "track.started"
     TRACK_OCCLUDED = "track.occluded"
@@ -56,6 +61,11 @@ class EventType(StrEnum):
     TRACK_ENDED = "track.ended"
     TRACK_MERGED = "track.merged"
     TRACK_REVISED = "track.revised"
+    ZONE_ENTERED = "zone.entered"
+    ZONE_EXITED = "zone.exited"
+    ZONE_LOITERING = "zone.loitering"
+    LINE_CROSSED = "line.crossed"
+    EVENT_RETRACTED = "event.retracted"
     IDENTITY_MATCHED = "identity.matched"
     SCENE_CHANGED = "scene.changed"
     CAMERA_ONLINE = "camera.online"
@@ -65,8 +75,7 @@ class EventType(StrEnum):
     REDACTED = "redacted"
 
 
-@dataclass(frozen=True, slots=True)
-class Track:
+class Track(NamedTuple):
     """One target in one frame. The box of an occluded track is predicted."""
 
     id: str
@@ -77,6 +86,8 @@ class Track:
     confidence: float
     """From 0 to 1: how much of the target the frame showed."""
     world: World | None = None
+    zones: tuple[str, ...] = ()
+    """The names of the zones that it is in."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,6 +129,21 @@ class Event:
     """`identity.matched`: the identity that the track had until now."""
     score: float | None = None
     """`identity.matched`: how sure the match is, from 0 to 1."""
+    line: str | None = None
+    direction: Direction | None = None
+    direction_name: str | None = None
+    """`line.crossed`: what the user calls that direction, if anything."""
+    zone: str | None = None
+    dwell_s: float | None = None
+    """`zone.exited` and `zone.loitering`: for how long it has been in the zone."""
+    speed: float | None = None
+    """`zone.exited`, on a calibrated camera: its mean speed in the zone, in metres a second."""
+    key: str | None = None
+    """Names a line or zone event. An `event.retracted` has the key of the one that it undoes."""
+    undoes: EventType | None = None
+    """`event.retracted`: the type of that event. Its line, direction, zone, dwell and speed are repeated too."""
+    target: int | None = None
+    """`event.retracted`: the `seq` of that event. It is filled in by whatever numbers the events."""
     moved: bool | None = None
     """`scene.changed`: true if the camera was moved, false if only the light changed."""
     error: str | None = None

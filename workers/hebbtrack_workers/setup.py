@@ -1,15 +1,13 @@
 """What a user can tell a camera's pipeline. None of it is needed. This module loads no kernels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from hebbtrack_workers.classifiers import DEFAULT_CLASSIFIER
+from hebbtrack_workers.counting.layout import Layout, Polygon
 
 if TYPE_CHECKING:
     from hebbtrack_models.calibration import Calibration
-
-Polygon = tuple[tuple[float, float], ...]
-"""Corners, in fractions of the frame."""
 
 DEFAULT_REMEMBER_S = 600.0
 
@@ -24,6 +22,8 @@ class Setup:
     calibration: "Calibration | None" = None
     remember_s: float = DEFAULT_REMEMBER_S
     """For how long someone who left is recognised on return. 0 gives every track an identity of its own."""
+    layout: Layout = field(default=Layout(), compare=False)
+    """It can be redrawn while tracks go on, so two setups are equal whatever their layouts."""
     relink: bool = True
     fit_windows: bool = True
     """For ablations. Without `relink` there is no tracklet flow, and without `fit_windows` each blob is a window."""

@@ -13,11 +13,12 @@ from hebbtrack.cameras.entry import CameraEntry
 from hebbtrack.schemas.base import Page
 from hebbtrack.schemas.cameras import Camera, CameraOptions, NewCamera, Preview
 from hebbtrack.service import Service
-from hebbtrack_workers.hosting.messages import Snapshot
+from hebbtrack_workers.hosting.messages import Shot, Snapshot
 
 router = APIRouter(prefix="/v1/cameras", tags=["cameras"])
 
 Width = Annotated[int | None, Query(ge=16, le=16384, description="Shrink the picture to at most this many pixels.")]
+Foreground = Annotated[bool, Query(description="Show what differs from the background, in white on black.")]
 
 
 @router.get("")
@@ -57,21 +58,21 @@ async def remove_camera(id: str, service: TheService) -> None:
 
 
 @router.get("/{id}/snapshot.jpg", response_class=Jpeg)
-async def get_snapshot(id: str, service: TheService, width: Width = None) -> Jpeg:
+async def get_snapshot(id: str, service: TheService, width: Width = None, foreground: Foreground = False) -> Jpeg:
     """The newest analysed picture."""
-    return Jpeg((await _snapshot(id, width, service)).jpeg, headers={"Cache-Control": "no-store"})
+    return Jpeg((await _snapshot(id, Shot(width, foreground), service)).jpeg, headers={"Cache-Control": "no-store"})
 
 
 @router.get("/{id}/preview")
-async def get_preview(id: str, service: TheService, width: Width = None) -> Preview:
+async def get_preview(id: str, service: TheService, width: Width = None, foreground: Foreground = False) -> Preview:
     """A snapshot together with its tracks, for drawing boxes that are in step with the picture."""
-    snapshot = await _snapshot(id, width, service)
+    snapshot = await _snapshot(id, Shot(width, foreground), service)
     return Preview(frame=service.hub.announced(snapshot.frame), jpeg=b64encode(snapshot.jpeg).decode())
 
 
-async def _snapshot(camera_id: str, max_width_px: int | None, service: Service) -> Snapshot:
+async def _snapshot(camera_id: str, shot: Shot, service: Service) -> Snapshot:
     entry = service.cameras.get(camera_id)
-    snapshot = await service.supervisor.snapshot(entry.id, max_width_px)
+    snapshot = await service.supervisor.snapshot(entry.id, shot)
     if snapshot is None:
         state = service.supervisor.status(entry.id).state
         raise HTTPException(HTTPStatus.CONFLICT, f"the camera has no picture now; its state is {state}")

@@ -8,8 +8,8 @@ from hebbtrack.schemas.base import Output
 from hebbtrack.schemas.calibration import CalibrationSettings
 from hebbtrack.schemas.setup import SetupOptions
 from hebbtrack.schemas.stream import Frame
+from hebbtrack_workers.counting.layout import Polygon
 from hebbtrack_workers.hosting.messages import CameraState
-from hebbtrack_workers.setup import Polygon
 
 # Far above what one machine can track, and low enough to stop a script that adds cameras in a loop.
 MAX_CAMERAS = 256

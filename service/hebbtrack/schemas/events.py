@@ -2,10 +2,10 @@
 
 from dataclasses import fields
 
-from hebbtrack.schemas.base import Box, Duration, Fraction, Output
+from hebbtrack.schemas.base import Box, Duration, Fraction, Metres, Output
 from hebbtrack.schemas.times import Time
 from hebbtrack_workers import results
-from hebbtrack_workers.results import EndReason, EventType, TrackState
+from hebbtrack_workers.results import Direction, EndReason, EventType, TrackState
 
 
 class Summary(Output):
@@ -47,6 +47,21 @@ class Event(Output):
     """`identity.matched`: the identity that the track had until now."""
     score: Fraction | None = None
     """`identity.matched`: how sure the match is, from 0 to 1."""
+    line: str | None = None
+    direction: Direction | None = None
+    direction_name: str | None = None
+    """`line.crossed`: what the user calls that direction, if anything."""
+    zone: str | None = None
+    dwell_s: Duration | None = None
+    """`zone.exited` and `zone.loitering`: for how long it has been in the zone."""
+    speed: Metres | None = None
+    """`zone.exited`, on a calibrated camera: its mean speed in the zone, in metres a second."""
+    key: str | None = None
+    """Names a line or zone event. An `event.retracted` has the key of the one that it undoes."""
+    undoes: EventType | None = None
+    """`event.retracted`: the type of that event. Its line, direction, zone, dwell and speed are repeated too."""
+    target: int | None = None
+    """`event.retracted`: the `seq` of that event."""
     moved: bool | None = None
     """`scene.changed`: true if the camera was moved, false if only the light changed."""
     error: str | None = None

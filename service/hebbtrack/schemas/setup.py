@@ -8,7 +8,8 @@ from pydantic import AfterValidator, Field
 from hebbtrack.schemas.base import Input, Point
 from hebbtrack.schemas.calibration import InlineCalibration
 from hebbtrack_workers.classifiers import CLASSIFIERS, DEFAULT_CLASSIFIER
-from hebbtrack_workers.setup import DEFAULT_REMEMBER_S, Polygon, Setup
+from hebbtrack_workers.counting.layout import Polygon
+from hebbtrack_workers.setup import DEFAULT_REMEMBER_S, Setup
 
 # Several times what anyone draws by hand; all of it together fits in a request.
 MAX_MASKS = 32

@@ -23,6 +23,7 @@ from hebbtrack_workers.hosting.messages import (
     News,
     RunCamera,
     SceneMemory,
+    Shot,
     Shutdown,
     Snapshot,
     StopCamera,
@@ -90,8 +91,8 @@ class Keeper:
     def erase(self, identities: frozenset[str]) -> None:
         self._send(Erase(identities))
 
-    async def snapshot(self, camera: str, max_width_px: int | None) -> Snapshot | None:
-        return await self._link.snapshot(camera, max_width_px) if self._link else None
+    async def snapshot(self, camera: str, shot: Shot) -> Snapshot | None:
+        return await self._link.snapshot(camera, shot) if self._link else None
 
     async def retire(self) -> None:
         """Ends the host, however long the store takes over its last records. The cameras' settings stay here."""

@@ -22,6 +22,7 @@ from hebbtrack_workers.hosting.messages import (
     LogLine,
     News,
     Ready,
+    Shot,
     Snapshot,
     SnapshotTaken,
     Stored,
@@ -94,12 +95,12 @@ class Link:
         if self._storing is not None:
             await self._storing
 
-    async def snapshot(self, camera: str, max_width_px: int | None) -> Snapshot | None:
+    async def snapshot(self, camera: str, shot: Shot) -> Snapshot | None:
         request = next(self._requests)
         self._snapshots[request] = asyncio.get_running_loop().create_future()
         try:
             async with asyncio.timeout(SNAPSHOT_TIMEOUT_S), self._snapshot_turns:
-                self.send(TakeSnapshot(request, camera, max_width_px))
+                self.send(TakeSnapshot(request, camera, shot))
                 return await self._snapshots[request]
         except TimeoutError:
             return None

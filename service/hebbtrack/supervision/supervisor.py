@@ -11,7 +11,7 @@ from hebbtrack.store.writer import Writer
 from hebbtrack.supervision.gaps import GapNotes
 from hebbtrack.supervision.keeper import SHUTDOWN_S, Keeper
 from hebbtrack.supervision.memories import Memories
-from hebbtrack_workers.hosting.messages import CameraState, CameraStatus, RunCamera, Snapshot
+from hebbtrack_workers.hosting.messages import CameraState, CameraStatus, RunCamera, Shot, Snapshot
 
 logger = logging.getLogger(__name__)
 
@@ -80,9 +80,9 @@ class Supervisor:
         keeper = self._keeper_of(camera)
         return keeper.statuses[camera] if keeper else CameraStatus(camera, CameraState.OFFLINE)
 
-    async def snapshot(self, camera: str, max_width_px: int | None) -> Snapshot | None:
+    async def snapshot(self, camera: str, shot: Shot) -> Snapshot | None:
         keeper = self._keeper_of(camera)
-        return await keeper.snapshot(camera, max_width_px) if keeper else None
+        return await keeper.snapshot(camera, shot) if keeper else None
 
     async def close(self) -> None:
         """Returns when every track is ended, every record stored and every host gone."""

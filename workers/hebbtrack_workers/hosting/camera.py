@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
+from hebbtrack_models.arrays import Bytes
 from hebbtrack_workers.classifiers.drill import drill
 from hebbtrack_workers.errors import SettingError
 from hebbtrack_workers.hosting.messages import (
@@ -17,6 +18,7 @@ from hebbtrack_workers.hosting.messages import (
     CameraStatus,
     RunCamera,
     SceneMemory,
+    Shot,
     Snapshot,
     Thumbnail,
     view_of,
@@ -97,7 +99,7 @@ class Camera:
         self._reporting = Throttle()
         self._progress = Progress()
         self._status = CameraStatus(settings.camera)
-        self._newest: tuple[Picture, Frame] | None = None
+        self._newest: tuple[Picture, Frame, Bytes] | None = None
         threading.Thread(target=self._run, args=(turn, predecessor), name=f"camera {self._id}", daemon=True).start()
 
     @property
@@ -119,12 +121,12 @@ class Camera:
         """Done before the next picture is analysed, or within `POLL_S` if none comes."""
         self._erasures.append(identities)
 
-    def snapshot(self, max_width_px: int | None) -> Snapshot | None:
+    def snapshot(self, shot: Shot) -> Snapshot | None:
         newest = self._newest
         if newest is None:
             return None
-        picture, frame = newest
-        return Snapshot(frame, snapshot_jpeg(picture, max_width_px))
+        picture, frame, foreground = newest
+        return Snapshot(frame, snapshot_jpeg(foreground if shot.foreground else picture, shot.max_width_px))
 
     def _run(self, turn: threading.Event, predecessor: "Camera | None") -> None:
         turn.wait()
@@ -178,9 +180,10 @@ class Camera:
             self._work.allow(PATIENCE_S)  # a classifier may be slow to build
             self._memory_due_s = picture.offset_s + FIRST_MEMORY_S
             self._pipeline = Pipeline(self._id, self.settings.setup, self.memory)
+        self._pipeline.layout = self.settings.setup.layout
         frame = self._pipeline.step(picture)
         view = replace(frame, events=(), paths=())
-        self._newest = (picture, view)
+        self._newest = (picture, view, self._pipeline.foreground())
         if self._status.state is not CameraState.ONLINE:
             self._announce(Event(EventType.CAMERA_ONLINE, picture.time, self._id))
             self._report(replace(self._status, state=CameraState.ONLINE, error=None))

@@ -46,9 +46,9 @@ class Host:
             case StopCamera(camera=camera_id):
                 if camera := self._cameras.get(camera_id):
                     camera.stop()
-            case TakeSnapshot(request=request, camera=camera_id, max_width_px=max_width_px):
+            case TakeSnapshot(request=request, camera=camera_id, shot=shot):
                 camera = self._cameras.get(camera_id)
-                snapshot = camera.snapshot(max_width_px) if camera else None
+                snapshot = camera.snapshot(shot) if camera else None
                 self._outbox.post((SnapshotTaken, request), SnapshotTaken(request, snapshot))
             case Erase(identities=identities):
                 for each in self._watched:

@@ -49,10 +49,19 @@ class StopCamera:
 
 
 @dataclass(frozen=True, slots=True)
+class Shot:
+    """What kind of snapshot is wanted."""
+
+    max_width_px: int | None = None
+    foreground: bool = False
+    """What differs from the background, in white on black, in place of the picture."""
+
+
+@dataclass(frozen=True, slots=True)
 class TakeSnapshot:
     request: int
     camera: str
-    max_width_px: int | None
+    shot: Shot
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,8 +25,14 @@ EDGE = 0.005
 CUT_OFF_WORTH = 0.3
 
 
-def snapshot_jpeg(picture: Picture, max_width_px: int | None) -> bytes:
-    return _jpeg(to_bgr(picture, max_width=max_width_px))
+def snapshot_jpeg(view: Picture | NDArray[np.uint8], max_width_px: int | None) -> bytes:
+    """`view` is a picture, or one grey plane."""
+    if isinstance(view, Picture):
+        return _jpeg(to_bgr(view, max_width=max_width_px))
+    rows, columns = view.shape
+    width = min(max_width_px or columns, columns)
+    size = width, max(round(rows * width / columns), 1)
+    return _jpeg(np.asarray(cv2.resize(view, size, interpolation=cv2.INTER_AREA), np.uint8))
 
 
 class _View(NamedTuple):
