@@ -5,6 +5,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.compiler import Compiler
 from numpy.typing import NDArray
 
 Bytes: TypeAlias = NDArray[np.uint8]
@@ -12,6 +13,8 @@ Singles: TypeAlias = NDArray[np.float32]
 Doubles: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
 Flags: TypeAlias = NDArray[np.bool_]
+Areas: TypeAlias = NDArray[np.int64]
+"""Rectangles of pixels, a row each: top, bottom, left and right, the second of each pair one past the last."""
 Records: TypeAlias = NDArray[np.void]
 Real: TypeAlias = Any
 """A number inside a kernel, in whatever precision it was given: single, in the loops that vectorise."""
@@ -24,9 +27,32 @@ _Function = TypeVar("_Function", bound=Callable[..., object])
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "nnan"}
 
 
+_OPTIONS = {"cache": True, "nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
+
+
 def kernel(function: _Function) -> _Function:
     """Compile with numba, cached on disk and free of the GIL.
 
     The cache watches only the kernel's own file: after editing what kernels in other files use, delete `__pycache__`.
     """
-    return cast(_Function, numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function))
+    return cast(_Function, numba.njit(**_OPTIONS)(function))
+
+
+class _WithoutAliases(Compiler):  # type: ignore[misc]  # numba has no annotations
+    def define_pipelines(self) -> Any:
+        self.state.flags.noalias = True
+        return super().define_pipelines()
+
+
+def pixel_kernel(function: _Function) -> _Function:
+    """As `kernel`, with the promise of C's `restrict`: no array or record that it writes overlaps another argument.
+
+    Without that, LLVM tests for overlap before each short loop, and reads every field again after each store.
+    """
+    return cast(_Function, numba.njit(**_OPTIONS, pipeline_class=_WithoutAliases)(function))
+
+
+@kernel
+def upto(start: int, stop: int) -> range:
+    """Unsigned indices, which numba does not test for wrapping round. That test keeps a loop from vectorising."""
+    return range(np.uint64(start), np.uint64(stop))

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
-from hebbtrack_models.arrays import Bytes, Doubles, Record, Records, Singles, kernel
+from hebbtrack_models.arrays import Bytes, Doubles, Record, Records, Singles, kernel, pixel_kernel, upto
 from hebbtrack_models.labelling import Labels
 from hebbtrack_models.outlines import LEAST_BOXY_COLUMN, LEAST_COLUMN, LEAST_ROW, extent
 from hebbtrack_models.perspective import height_at
@@ -45,20 +46,35 @@ class Blob(NamedTuple):
 def describe(foreground: Bytes, owners: Bytes, labels: Labels, index: int, boxy_girth: float) -> Blob:
     """The shape of the unowned pixels of a component, less any shadow that stretches away to the side."""
     left, top, width, height = 2 * labels.bounds[index, :4]
-    shown = np.zeros((height, width), np.float32)
-    across = np.zeros(width)
-    for row in range(height):
-        for column in range(width):
-            y, x = top + row, left + column
-            if labels.image[y // 2, x // 2] == index and owners[y, x] == 0:
-                shown[row, column] = foreground[y, x] / 255
-                across[column] += shown[row, column]
+    shown, across = _cut_out(foreground, owners, labels.image, index, left, top, width, height)
     first, last = extent(across, LEAST_COLUMN, width)
     blob = _describe_columns(shown, left, top, first, last)
     if blob.girth > boxy_girth or blob.area < LEAST_FILL * blob.width * blob.height:
         first, last = extent(_spans(shown), LEAST_BOXY_COLUMN, int(blob.height / 4))
         return _describe_columns(shown, left, top, first, last)
     return blob
+
+
+@pixel_kernel
+def _cut_out(
+    foreground: Bytes,
+    owners: Bytes,
+    image: NDArray[np.uint16],
+    index: int,
+    left: int,
+    top: int,
+    width: int,
+    height: int,
+) -> tuple[Singles, Doubles]:
+    """The unowned foreground of one component, and its column sums."""
+    shown, across, one = np.empty((height, width), np.float32), np.zeros(width), np.uint64(1)
+    for row in upto(0, height):
+        for column in upto(0, width):
+            y, x = np.uint64(top) + row, np.uint64(left) + column
+            its = (image[y >> one, x >> one] == index) & (owners[y, x] == 0)
+            shown[row, column] = np.float32(np.int32(foreground[y, x] * its)) * np.float32(1 / 255)
+            across[column] += shown[row, column]
+    return shown, across
 
 
 @kernel
@@ -77,14 +93,15 @@ def _spans(shown: Singles) -> Doubles:
 def _describe_columns(shown: Singles, origin_x: int, origin_y: int, first: int, last: int) -> Blob:
     down = np.zeros(len(shown))
     for row in range(len(shown)):
-        down[row] = shown[row, first:last].sum()
+        for column in upto(first, last):
+            down[row] += shown[row, column]
     top, bottom = extent(down, LEAST_ROW / 2, len(down))
     height = bottom - top
     head = knees = 0.0
     for row in range(top, top + height // 7 + 1):
-        head = max(head, _runs(shown[row, first:last], RUN_GAP * height, 0.0)[0])
+        head = max(head, _runs(shown, row, first, last, RUN_GAP * height, 0.0)[0])
     for step in range(4):
-        knees += _runs(shown[top + int((0.62 + 0.08 * step) * height), first:last], RUN_GAP * height, 0.0)[0] / 4
+        knees += _runs(shown, top + int((0.62 + 0.08 * step) * height), first, last, RUN_GAP * height, 0.0)[0] / 4
     x, y = origin_x + (first + last) / 2, origin_y + (top + bottom) / 2
     trunk = down[top + height // 5 : top + height * 3 // 5 + 1] / height
     figure = trunk.min() > THINNEST_TRUNK and trunk.mean() < STOUTEST_TRUNK and last - first < SLIM_ASPECT * height
@@ -92,17 +109,17 @@ def _describe_columns(shown: Singles, origin_x: int, origin_y: int, first: int, 
     figure &= max(crown, shins) < TAPER * height * trunk.mean()
     pair = False
     for row in range(top + height // 20, top + int(HEADS_WITHIN * height)):
-        pair |= _runs(shown[row, first:last], 0.0, HEAD_WIDTH * height)[1] > 1
+        pair |= _runs(shown, row, first, last, 0.0, HEAD_WIDTH * height)[1] > 1
     girth = np.sqrt(head * knees) / height
     return Blob(x, y, float(last - first), float(height), down.sum(), girth, figure and not pair, pair)
 
 
 @kernel
-def _runs(row: Singles, gap: float, least: float) -> tuple[float, int]:
+def _runs(shown: Singles, row: int, left: int, right: int, gap: float, least: float) -> tuple[float, int]:
     """The longest run, forgiving holes of up to `gap`, and how many runs are longer than `least`."""
-    longest, count, start, last = 0, 0, 0, -len(row) - int(gap) - 2
-    for i in range(len(row)):
-        if row[i] > 0.3:
+    longest, count, start, last = 0, 0, 0, -int(gap) - 2
+    for i in range(left, right):
+        if shown[row, np.uint64(i)] > 0.3:
             if i - last > gap + 1:
                 start = i
             last = i
@@ -141,9 +158,9 @@ def _home(owners: Bytes, labels: Labels, window: Record, owner: int) -> int:
     votes = np.zeros(len(labels.bounds), np.int64)
     left, right = span(window.x / 2, window.width / 2, labels.image.shape[1])
     top, bottom = span(window.y / 2, window.height / 2, labels.image.shape[0])
-    for y in range(top, bottom):
-        for x in range(left, right):
-            votes[labels.image[y, x]] += owners[2 * y, 2 * x] == owner
+    for y in upto(top, bottom):
+        for x in upto(left, right):
+            votes[labels.image[y, x]] += owners[y + y, x + x] == owner
     votes[0] = 0
     return int(np.argmax(votes))
 
@@ -199,12 +216,11 @@ def adopt(window: Record, blob: Blob) -> None:
     window.centroid_x, window.highest, window.lowest = blob.x, window.top, window.bottom
 
 
-@kernel
+@pixel_kernel
 def claim(foreground: Bytes, owners: Bytes, x: float, y: float, width: float, height: float, owner: int) -> None:
     """Give `owner` the unowned foreground in a box, and in the pixel around it."""
     left, right = span(x, width + 2, owners.shape[1])
     top, bottom = span(y, height + 2, owners.shape[0])
-    for row in range(top, bottom):
-        for column in range(left, right):
-            if foreground[row, column] and owners[row, column] == 0:
-                owners[row, column] = owner
+    for row in upto(top, bottom):
+        for column in upto(left, right):
+            owners[row, column] |= np.uint8(owner) * ((foreground[row, column] > 0) & (owners[row, column] == 0))

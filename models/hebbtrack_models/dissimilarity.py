@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hebbtrack_models.arrays import Doubles, Flags, Record, Records, Singles, kernel
+from hebbtrack_models.arrays import Doubles, Record, Records, Singles, kernel
 from hebbtrack_models.windows import NOBODY
 
 APPEARANCE_WEIGHT = 3.0  # 1 / sigma_a^2
@@ -40,7 +40,7 @@ def distance(prior: Record, window: Record) -> float:
 
 
 @kernel
-def arcs(priors: Records, confirmed: Flags, windows: Records, evidence: Singles) -> tuple[Doubles, Doubles, Doubles]:
+def arcs(priors: Records, windows: Records, evidence: Singles) -> tuple[Doubles, Doubles, Doubles]:
     """The costs of the flow: of each pair (tracks x windows), of each miss and of each birth.
 
     A pair costs |x_a - z_a| / sigma_a^2 + |x_l - z_l| / sigma_l^2, where x_a is the track's one-hot label, or infinity
@@ -54,11 +54,15 @@ def arcs(priors: Records, confirmed: Flags, windows: Records, evidence: Singles)
         for share in labels:
             squared += share * share
         for i, prior in enumerate(priors):
+            if window.slot != prior.slot and abs(window.x - prior.x) >= MAX_DISTANCE * prior.spread_x:
+                continue
             apart = distance(prior, window)
             if window.slot == prior.slot:
                 apart = min(apart, OWN_DISTANCE)
             sized = not prior.upright or 1 / MAX_RESIZE < window.height / prior.height < MAX_RESIZE
-            if apart < MAX_DISTANCE and (sized if confirmed[i] else window.slot == NOBODY):
+            if apart < MAX_DISTANCE and (sized if prior.confirmed else window.slot == NOBODY):
                 unlike = np.sqrt(max(squared - 2 * labels[i] + 1, 0.0))
-                costs[i, j] = APPEARANCE_WEIGHT * unlike + LOCATION_WEIGHT * apart + TENTATIVE_COST * (not confirmed[i])
+                costs[i, j] = (
+                    APPEARANCE_WEIGHT * unlike + LOCATION_WEIGHT * apart + TENTATIVE_COST * (not prior.confirmed)
+                )
     return costs, np.full(len(priors), MISS_COST), births

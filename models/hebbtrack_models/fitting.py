@@ -2,18 +2,20 @@
 
 import numpy as np
 
-from hebbtrack_models.arrays import Bytes, Integers, Record, Records, Singles, kernel
+from hebbtrack_models.arrays import Bytes, Doubles, Integers, Real, Record, Records, Singles, kernel, pixel_kernel, upto
 from hebbtrack_models.shelter import hides
 from hebbtrack_models.templates import (
-    ANY_COLOUR,
     COLUMNS,
     FILL,
     ROWS,
     claim,
     colour_at,
     colour_sharpness,
+    column_at,
     likeness,
     precedence,
+    row_at,
+    worth,
 )
 from hebbtrack_models.windows import WIDENING, shared_area
 
@@ -21,75 +23,81 @@ MAX_REACH_CELLS = 14
 REACH_SPREADS = 3.0
 EMPTY_PENALTY = 0.35  # what it costs to expect the target where the background shows
 EVIDENCE = 25.0  # the log-likelihood of a whole target, against which the motion prior is weighed
+LEAST_FILL = 0.1  # a cell of the template that is emptier has no say in where the target is
+FIRST_STRIDE_X, FIRST_STRIDE_Y = 2, 3  # cells: a body is several times as large each way, so no peak is missed
 
 _SHOWN, _CLAIMED, _EXCUSED = 3, 4, 5
 
 
-@kernel
-def _survey(
-    planes: Bytes,
-    foreground: Bytes,
-    shelter: Singles,
-    templates: Singles,
-    window: Record,
-    rivals: Records,
-    reach_x: int,
-    reach_y: int,
-    sharpness: float,
-) -> Singles:
-    """Sample the area to search, one value a cell: colour, foreground, rivals' claims, and where absence is excused."""
-    grid = np.zeros((6, ROWS + 2 * reach_y, COLUMNS + 2 * reach_x), np.float32)
-    cell_x, cell_y = WIDENING * window.width / COLUMNS, window.height / ROWS
-    for row in range(grid.shape[1]):
-        y = window.y + (row + 0.5 - grid.shape[1] / 2) * cell_y
-        for column in range(grid.shape[2]):
-            x = window.x + (column + 0.5 - grid.shape[2] / 2) * cell_x
-            if not (0 <= x < foreground.shape[1] and 0 <= y < foreground.shape[0]):
-                grid[_EXCUSED, row, column] = 1
-                continue
-            colour = colour_at(planes, int(x), int(y))
-            grid[0, row, column], grid[1, row, column], grid[2, row, column] = colour
-            shown = foreground[int(y), int(x)] / 255
-            grid[_SHOWN, row, column] = shown
-            grid[_EXCUSED, row, column] = max(shown, hides(shelter, x, y))
-            if shown > 0:
-                for rival in rivals:
-                    theirs = precedence(window, rival) * claim(templates, rival, x, y, colour, sharpness)
-                    grid[_CLAIMED, row, column] = max(grid[_CLAIMED, row, column], theirs)
+@pixel_kernel
+def _survey(planes: Bytes, foreground: Bytes, shelter: Singles, xs: Doubles, ys: Doubles) -> Singles:
+    """Sample the area to search (layers x columns x rows): colour, foreground, claims, and where absence is excused."""
+    grid = np.zeros((6, len(xs), len(ys)), np.float32)
+    grid[_EXCUSED] = 1
+    first_row, last_row = _within(ys, foreground.shape[0])
+    first_column, last_column = _within(xs, foreground.shape[1])
+    for row in upto(first_row, last_row):
+        y = np.uint64(np.int64(ys[row]))
+        for column in upto(first_column, last_column):
+            x = np.uint64(np.int64(xs[column]))
+            grid[0, column, row], grid[1, column, row], grid[2, column, row] = colour_at(planes, x, y)
+            shown = np.float32(foreground[y, x]) * np.float32(1 / 255)
+            grid[_SHOWN, column, row], grid[_EXCUSED, column, row] = shown, max(shown, hides(shelter, x, y))
     return grid
 
 
 @kernel
-def match(grid: Singles, template: Singles, sharpness: float) -> Singles:
-    """For each shift, the mean over the template's fill p of  f max(m - claimed, 0) + penalty max(excused, s).
+def _within(places: Doubles, limit: int) -> tuple[int, int]:
+    """Which of the rising `places` are in the frame."""
+    before = inside = 0
+    for place in places:
+        before, inside = before + (place < 0), inside + (0 <= place < limit)
+    return before, before + inside
 
-    f is the foreground, s the likeness of the colours, and m = any + (1 - any) s.
-    """
-    f = np.float32
-    width = grid.shape[2]
-    shifts_y, shifts_x = grid.shape[1] - ROWS + 1, width - COLUMNS + 1
-    # Whole rows of the grid are scored, wrapped shifts too, which gives one long loop that vectorises.
-    count = (shifts_y - 1) * width + shifts_x
-    scores = np.zeros(shifts_y * width, np.float32)
-    flat = grid.reshape(6, -1)
-    y, u, v, shown, claimed, excused = flat[0], flat[1], flat[2], flat[_SHOWN], flat[_CLAIMED], flat[_EXCUSED]
-    total = f(1e-6)
-    for row in range(ROWS):
+
+@pixel_kernel
+def _mark_claims(
+    grid: Singles, xs: Doubles, ys: Doubles, templates: Singles, rival: Record, weight: float, sharpness: float
+) -> None:
+    for column in range(len(xs)):
+        its_column = column_at(rival, xs[column])
+        for row in range(len(ys) if its_column >= 0 else 0):
+            if grid[_SHOWN, column, row] > 0:
+                colour = grid[0, column, row], grid[1, column, row], grid[2, column, row]
+                theirs = claim(templates, rival.slot, row_at(rival, ys[row]), its_column, colour, sharpness)
+                grid[_CLAIMED, column, row] = max(grid[_CLAIMED, column, row], np.float32(weight) * theirs)
+
+
+@pixel_kernel
+def laid_out(template: Singles, grid_rows: int) -> Singles:
+    """The template, column by column, with the grid's stride. It then meets the grid in one loop that vectorises."""
+    flat = np.zeros((4, (COLUMNS - 1) * grid_rows + ROWS), np.float32)
+    for layer in range(4):
         for column in range(COLUMNS):
-            fill = template[FILL, row, column]
-            if fill < 0.1:
-                continue
-            total += fill
-            ty, tu, tv = template[0, row, column], template[1, row, column], template[2, row, column]
-            # Unsigned, so that no index is tested for wrapping round.
-            start = np.uint64(row * width + column)
-            for i in range(np.uint64(count)):
-                cell = start + np.uint64(i)
-                alike = likeness(y[cell] - ty, u[cell] - tu, v[cell] - tv, sharpness)
-                gain = shown[cell] * max(f(ANY_COLOUR) + f(1 - ANY_COLOUR) * alike - claimed[cell], f(0))
-                scores[i] += fill * (gain + f(EMPTY_PENALTY) * max(excused[cell], alike))
-    scores /= total
-    return scores.reshape(shifts_y, width)[:, :shifts_x]
+            for row in range(ROWS):
+                flat[layer, np.uint64(column * grid_rows + row)] = template[layer, row, column]
+    return flat
+
+
+@kernel
+def _meet(cells: Singles, cell: Real, template: Singles, i: Real, sharpness: float) -> tuple[Real, Real]:
+    """The likeness s of two cells' colours, and f max(m - claimed, 0): f is the foreground, and m the worth of s."""
+    dy, du, dv = cells[0, cell] - template[0, i], cells[1, cell] - template[1, i], cells[2, cell] - template[2, i]
+    alike = likeness(dy, du, dv, sharpness)
+    return alike, cells[_SHOWN, cell] * max(worth(alike) - cells[_CLAIMED, cell], np.float32(0))
+
+
+@kernel
+def match(cells: Singles, start: int, template: Singles, sharpness: float) -> float:
+    """The mean, weighted by the template's fill, of  f max(m - claimed, 0) + penalty max(excused, s)."""
+    f = np.float32
+    score, total = f(0), f(1e-6)
+    for i in upto(0, template.shape[1]):
+        cell, fill = np.uint64(start) + i, template[FILL, i] * f(template[FILL, i] >= f(LEAST_FILL))
+        alike, gain = _meet(cells, cell, template, i, sharpness)
+        score += fill * (gain + f(EMPTY_PENALTY) * max(cells[_EXCUSED, cell], alike))
+        total += fill
+    return float(score / total)
 
 
 @kernel
@@ -115,44 +123,70 @@ def _fit_one(
     cell_x, cell_y = WIDENING * window.width / COLUMNS, window.height / ROWS
     reach_x = min(int(spreads * prior.spread_x / cell_x) + 2, MAX_REACH_CELLS)
     reach_y = min(int(spreads * prior.spread_y / cell_y) + 2, MAX_REACH_CELLS)
-    grid = _survey(planes, foreground, shelter, templates, window, rivals, reach_x, reach_y, sharpness)
-    template = templates[window.slot]
-    belief = match(grid, template, sharpness)
-    best_row = best_column = 0
-    for row in range(belief.shape[0]):
-        off_y = (window.y + (row - reach_y) * cell_y - prior.y) / prior.spread_y
-        for column in range(belief.shape[1]):
-            off_x = (window.x + (column - reach_x) * cell_x - prior.x) / prior.spread_x
-            # Student's t: people do turn and stop abruptly.
-            belief[row, column] = EVIDENCE * belief[row, column] - 3 * np.log1p((off_x**2 + off_y**2) / 6)
-            if belief[row, column] > belief[best_row, best_column]:
-                best_row, best_column = row, column
-    r, c = best_row, best_column
-    fine_x = _peak(belief[r, c - 1], belief[r, c], belief[r, c + 1]) if 0 < c < 2 * reach_x else 0.0
-    fine_y = _peak(belief[r - 1, c], belief[r, c], belief[r + 1, c]) if 0 < r < 2 * reach_y else 0.0
+    xs, ys = _centres(window.x, cell_x, COLUMNS + 2 * reach_x), _centres(window.y, cell_y, ROWS + 2 * reach_y)
+    grid = _survey(planes, foreground, shelter, xs, ys)
+    for rival in rivals:
+        _mark_claims(grid, xs, ys, templates, rival, precedence(window, rival), sharpness)
+    cells, template = grid.reshape(6, -1), laid_out(templates[window.slot], len(ys))
+    offs_x = (_centres(window.x, cell_x, 2 * reach_x + 1) - prior.x) / prior.spread_x
+    offs_y = (_centres(window.y, cell_y, 2 * reach_y + 1) - prior.y) / prior.spread_y
+    belief, c, r = _search(cells, template, offs_x, offs_y, sharpness)
+    fine_x = _peak(belief[c - 1, r], belief[c, r], belief[c + 1, r]) if 0 < c < 2 * reach_x else 0.0
+    fine_y = _peak(belief[c, r - 1], belief[c, r], belief[c, r + 1]) if 0 < r < 2 * reach_y else 0.0
     window.x += (c + fine_x - reach_x) * cell_x
     window.y += (r + fine_y - reach_y) * cell_y
-    _appraise(grid[:, r : r + ROWS, c : c + COLUMNS], template, window, sharpness)
+    window.support, window.covered = _appraise(cells, c * len(ys) + r, template, sharpness)
 
 
 @kernel
-def _appraise(cells: Singles, template: Singles, window: Record, sharpness: float) -> None:
-    expected, own, covered = 1e-6, 0.0, 0.0
-    for r in range(ROWS):
-        for c in range(COLUMNS):
-            fill, shown, claimed = template[FILL, r, c], cells[_SHOWN, r, c], cells[_CLAIMED, r, c]
-            alike = likeness(
-                cells[0, r, c] - template[0, r, c],
-                cells[1, r, c] - template[1, r, c],
-                cells[2, r, c] - template[2, r, c],
-                sharpness,
-            )
-            expected += fill * fill
-            own += fill * shown * max(ANY_COLOUR + (1 - ANY_COLOUR) * alike - claimed, 0.0)
-            covered += fill * (
-                shown * min(2 * claimed, 1.0) + (cells[_EXCUSED, r, c] - shown) ** 2 * (cells[0, r, c] > 0)
-            )
-    window.support, window.covered = min(own / (0.8 * expected), 1.0), min(covered / expected, 1.0)
+def _centres(middle: float, spacing: float, count: int) -> Doubles:
+    places = np.empty(count)
+    for i in range(count):
+        places[i] = middle + (i + 0.5 - count / 2) * spacing
+    return places
+
+
+@kernel
+def _search(
+    cells: Singles, template: Singles, offs_x: Doubles, offs_y: Doubles, sharpness: float
+) -> tuple[Doubles, int, int]:
+    """Try a lattice of shifts, and climb from the best. Returns the log-probability of those tried, and the top.
+
+    The `offs` are each shift's distance from the prediction, in its standard deviations.
+    """
+    columns, rows = len(offs_x), len(offs_y)
+    belief = np.full((columns, rows), -np.inf)
+    best_c, best_r = columns // 2, rows // 2
+    tried_c = range(best_c % FIRST_STRIDE_X, columns, FIRST_STRIDE_X)
+    tried_r = range(best_r % FIRST_STRIDE_Y, rows, FIRST_STRIDE_Y)
+    around = -1, -1
+    while around != (best_c, best_r):
+        around = (best_c, best_r) if belief[best_c, best_r] > -np.inf else around
+        for c in tried_c:
+            for r in tried_r:
+                if belief[c, r] == -np.inf:
+                    likelihood = EVIDENCE * match(cells, c * (ROWS + rows - 1) + r, template, sharpness)
+                    # Student's t: people do turn and stop abruptly.
+                    belief[c, r] = likelihood - 3 * np.log(np.float32(1 + (offs_x[c] ** 2 + offs_y[r] ** 2) / 6))
+                    if belief[c, r] > belief[best_c, best_r]:
+                        best_c, best_r = c, r
+        tried_c = range(max(best_c - 1, 0), min(best_c + 2, columns))
+        tried_r = range(max(best_r - 1, 0), min(best_r + 2, rows))
+    return belief, best_c, best_r
+
+
+@kernel
+def _appraise(cells: Singles, start: int, template: Singles, sharpness: float) -> tuple[float, float]:
+    """A window's `support` and `covered`."""
+    f = np.float32
+    expected, own, covered = f(1e-6), f(0), f(0)
+    for i in upto(0, template.shape[1]):
+        cell, fill = np.uint64(start) + i, template[FILL, i]
+        shown, sheltered = cells[_SHOWN, cell], cells[_EXCUSED, cell] - cells[_SHOWN, cell]
+        expected += fill * fill
+        own += fill * _meet(cells, cell, template, i, sharpness)[1]
+        covered += fill * (shown * min(f(2) * cells[_CLAIMED, cell], f(1)) + sheltered**2 * f(cells[0, cell] > 0))
+    return min(float(own / (0.8 * expected)), 1.0), min(float(covered / expected), 1.0)
 
 
 @kernel

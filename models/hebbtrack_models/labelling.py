@@ -8,63 +8,82 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hebbtrack_models.arrays import Bytes, Integers, kernel
+from hebbtrack_models.arrays import Bytes, Integers, Real, kernel, pixel_kernel, upto
 
 
 class Labels(NamedTuple):
-    image: NDArray[np.int32]
+    image: NDArray[np.uint16]
     bounds: Integers
     """Left, top, width, height and area. Row 0 stands for the background, and is empty."""
 
 
+@kernel
 def label(foreground: Bytes, owners: Bytes) -> Labels:
     """Of the foreground that has no owner."""
-    return Labels(*components(unowned(foreground, owners)))
+    image, bounds = components(unowned(foreground, owners))
+    return Labels(image, bounds)
 
 
-@kernel
+@pixel_kernel
 def unowned(foreground: Bytes, owners: Bytes) -> Bytes:
     """1 where most of four pixels are foreground that nobody owns, and in gaps of up to two rows between such cells.
 
     That joins a body which a belt of the background's colour cuts in two.
     """
     rows, columns = foreground.shape[0] // 2, foreground.shape[1] // 2
-    coarse, sums = np.zeros((rows + 4, columns), np.uint8), np.empty(foreground.shape[1], np.uint16)
+    pairs, owner_pairs = foreground.view(np.uint16), owners.view(np.uint16)
+    coarse = np.zeros((rows + 4, columns), np.uint8)
     for row in range(rows):
-        upper, lower, out = foreground[2 * row], foreground[2 * row + 1], coarse[row + 2]
-        upper_owners, lower_owners = owners[2 * row], owners[2 * row + 1]
-        for x in range(len(sums)):
-            sums[x] = upper[x] * (upper_owners[x] == 0) + lower[x] * (lower_owners[x] == 0)
-        for x in range(columns):
-            out[x] = sums[2 * x] + sums[2 * x + 1] > 2 * 255
+        for x in upto(0, columns):
+            upper = _unowned_sum(pairs[2 * row, x], owner_pairs[2 * row, x])
+            coarse[row + 2, x] = (
+                np.uint16(upper + _unowned_sum(pairs[2 * row + 1, x], owner_pairs[2 * row + 1, x])) > 510
+            )
     bridged = np.empty((rows, columns), np.uint8)
     for row in range(rows):
-        a, b, c, d, e = coarse[row], coarse[row + 1], coarse[row + 2], coarse[row + 3], coarse[row + 4]
-        out = bridged[row]
-        for x in range(columns):
-            out[x] = c[x] | (b[x] & (d[x] | e[x])) | (a[x] & d[x])
+        for x in upto(0, columns):
+            a, b, c, d, e = (
+                coarse[row, x],
+                coarse[row + 1, x],
+                coarse[row + 2, x],
+                coarse[row + 3, x],
+                coarse[row + 4, x],
+            )
+            bridged[row, x] = c | (b & (d | e)) | (a & d)
     return bridged
 
 
 @kernel
-def components(cells: Bytes) -> tuple[NDArray[np.int32], Integers]:
-    """Flood each component in turn, over sides and corners."""
-    rows, columns = cells.shape
-    image = np.zeros((rows, columns), np.int32)
-    bounds = np.empty(((rows + 1) // 2 * ((columns + 1) // 2) + 1, 5), np.int64)
-    bounds[0] = 0
-    stack, count = np.empty((cells.size, 2), np.int32), 0
-    for row in range(rows):
-        for column in range(columns):
-            if cells[row, column] and image[row, column] == 0:
-                count += 1
-                _flood(cells, image, stack, row, column, count, bounds[count])
-    return image, bounds[: count + 1]
+def _unowned_sum(pair: Real, owners: Real) -> Real:
+    """Of two pixels that were read as one number."""
+    h = np.uint16
+    return h(h(h(pair & h(255)) * h(h(owners & h(255)) == 0)) + h(h(pair >> h(8)) * h(owners < h(256))))
 
 
 @kernel
+def components(cells: Bytes) -> tuple[NDArray[np.uint16], Integers]:
+    """Flood each component in turn, over sides and corners."""
+    rows, columns = cells.shape
+    image = np.zeros((rows, columns), np.uint16)
+    bounds = np.empty(((rows + 1) // 2 * ((columns + 1) // 2) + 1, 5), np.int64)
+    bounds[0] = 0
+    stack, count = np.empty((cells.size, 2), np.int32), 0
+    flat, flat_image = cells.ravel(), image.ravel()
+    words = flat[: len(flat) // 8 * 8].view(np.uint64)  # most of the picture is passed over eight cells at a time
+    for word in upto(0, len(words) + 1):
+        if word == len(words) or words[word]:
+            for cell in upto(8 * word, min(8 * word + 8, len(flat))):
+                if flat[cell] and flat_image[cell] == 0:
+                    count += 1
+                    _flood(
+                        cells, image, stack, np.int64(cell) // columns, np.int64(cell) % columns, count, bounds[count]
+                    )
+    return image, bounds[: count + 1]
+
+
+@pixel_kernel
 def _flood(
-    cells: Bytes, image: NDArray[np.int32], stack: NDArray[np.int32], top: int, seed: int, index: int, bounds: Integers
+    cells: Bytes, image: NDArray[np.uint16], stack: NDArray[np.int32], top: int, seed: int, index: int, bounds: Integers
 ) -> None:
     left, right, bottom, area, waiting = seed, seed, top, 0, 1
     stack[0, 0], stack[0, 1], image[top, seed] = top, seed, index
@@ -72,8 +91,8 @@ def _flood(
         waiting -= 1
         y, x = stack[waiting, 0], stack[waiting, 1]
         left, right, bottom, area = min(left, x), max(right, x), max(bottom, y), area + 1
-        for y2 in range(max(y - 1, 0), min(y + 2, cells.shape[0])):
-            for x2 in range(max(x - 1, 0), min(x + 2, cells.shape[1])):
+        for y2 in upto(max(y - 1, 0), min(y + 2, cells.shape[0])):
+            for x2 in upto(max(x - 1, 0), min(x + 2, cells.shape[1])):
                 if cells[y2, x2] and image[y2, x2] == 0:
                     stack[waiting, 0], stack[waiting, 1], image[y2, x2] = y2, x2, index
                     waiting += 1

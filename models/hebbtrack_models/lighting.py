@@ -7,7 +7,7 @@ tiles, with the logarithm of the gain and the casts of Cb and Cr.
 
 import numpy as np
 
-from hebbtrack_models.arrays import Bytes, Flags, Real, Singles, kernel
+from hebbtrack_models.arrays import Areas, Bytes, Flags, Real, Singles, kernel, pixel_kernel, upto
 
 BLACK, GREY = 16.0, 128.0
 BURNT_OUT = 232  # nothing brighter can be told from what was there before
@@ -25,7 +25,7 @@ def even_field(rows: int, columns: int) -> Singles:
     return np.zeros((3, -(-rows // tile_px), -(-columns // tile_px)), np.float32)
 
 
-@kernel
+@pixel_kernel
 def _sample(planes: Bytes, model: Singles) -> Singles:
     rows, columns = planes.shape[1] // SAMPLE_STEP_PX, planes.shape[2] // SAMPLE_STEP_PX
     samples = np.empty((rows, columns, 3), np.float32)
@@ -138,61 +138,59 @@ def _spread(sums: Singles, counts: Singles) -> None:
 
 
 @kernel
-def _between(position: int, tiles: int) -> tuple[int, int, Real]:
-    """The two tiles whose centres a pixel lies between, and how far it is towards the second."""
-    place = min(max((position + 0.5) / (SAMPLE_STEP_PX * TILE_SAMPLES) - 0.5, 0.0), tiles - 1.0)
+def _between(position: int, step_px: int, tiles: int) -> tuple[int, int, Real]:
+    """The two tiles whose centres a place lies between, and how far it is towards the second."""
+    place = min(max((position + 0.5) * step_px / (SAMPLE_STEP_PX * TILE_SAMPLES) - 0.5, 0.0), tiles - 1.0)
     return int(place), min(int(place) + 1, tiles - 1), np.float32(place - int(place))
 
 
-@kernel
-def _widen(field: Singles, columns: int, power: float) -> Singles:
-    """A value for each column of pixels: the gain to `power`, and the casts times it."""
-    values = field * np.float32(power)
-    values[0] = np.exp(values[0])
-    wide = np.empty((3, field.shape[1], columns), np.float32)
-    for x in range(columns):
-        left, right, share = _between(x, field.shape[2])
-        for plane in range(3):
-            for r in range(field.shape[1]):
-                wide[plane, r, x] = values[plane, r, left] + share * (values[plane, r, right] - values[plane, r, left])
-    return wide
+@pixel_kernel
+def ramps_of(field: Singles, power: float, columns: int, step_px: int) -> Singles:
+    """For each row of tiles, at `columns` places `step_px` apart: the gain to `power`, and the casts times it."""
+    ramps = np.empty((3, field.shape[1], columns), np.float32)
+    values = np.empty(field.shape[2], np.float32)
+    for plane in range(3):
+        for r in range(field.shape[1]):
+            for c in range(len(values)):
+                values[c] = power * field[plane, r, c] if plane else np.exp(power * field[plane, r, c])
+            for x in range(columns):
+                left, right, share = _between(x, step_px, len(values))
+                ramps[plane, r, x] = values[left] + share * (values[right] - values[left])
+    return ramps
 
 
-@kernel
-def remove(planes: Bytes, field: Singles, model: Singles) -> Bytes:
-    """The picture in the background's light: (value - zero) / gain + zero - cast."""
+@pixel_kernel
+def remove(planes: Bytes, ramps: Singles, model: Singles, areas: Areas, result: Bytes) -> None:
+    """The picture's `areas` in the background's light: (value - zero) / gain + zero - cast. The power is -1."""
     f = np.float32
-    wide, result = _widen(field, planes.shape[2], -1.0), np.empty_like(planes)
-    for y in range(planes.shape[1]):
-        upper, lower, share = _between(y, field.shape[1])
-        gain_a, gain_b = wide[0, upper], wide[0, lower]
-        given, out, scenery = planes[0, y], result[0, y], model[0, y]
-        for x in range(len(given)):
-            value = (f(given[x]) - f(BLACK - DIM)) * (gain_a[x] + share * (gain_b[x] - gain_a[x])) + f(
-                BLACK - DIM + 0.5
-            )
-            value = max(value, scenery[x] * f(given[x] >= BURNT_OUT))
-            out[x] = np.uint8(np.int32(min(max(value, f(0)), f(255))))
-        for plane in (1, 2):
-            given, out, cast_a, cast_b = planes[plane, y], result[plane, y], wide[plane, upper], wide[plane, lower]
-            for x in range(len(given)):
-                value = (f(given[x]) - f(GREY)) * (gain_a[x] + share * (gain_b[x] - gain_a[x])) + f(GREY + 0.5)
-                value += cast_a[x] + share * (cast_b[x] - cast_a[x])
-                out[x] = np.uint8(np.int32(min(max(value, f(0)), f(255))))
-    return result
+    for area in range(len(areas)):
+        for y in range(areas[area, 0], areas[area, 1]):
+            a, b, share = _between(y, 1, ramps.shape[1])
+            for x in upto(areas[area, 2], areas[area, 3]):
+                gain = ramps[0, a, x] + share * (ramps[0, b, x] - ramps[0, a, x])
+                value = (f(planes[0, y, x]) - f(BLACK - DIM)) * gain + f(BLACK - DIM)
+                result[0, y, x] = _level(max(value, model[0, y, x] * f(planes[0, y, x] >= BURNT_OUT)))
+            for plane in range(1, 3):
+                for x in upto(areas[area, 2], areas[area, 3]):
+                    gain = ramps[0, a, x] + share * (ramps[0, b, x] - ramps[0, a, x])
+                    cast = ramps[plane, a, x] + share * (ramps[plane, b, x] - ramps[plane, a, x])
+                    result[plane, y, x] = _level((f(planes[plane, y, x]) - f(GREY)) * gain + f(GREY) + cast)
 
 
 @kernel
-def apply(model: Singles, field: Singles, share_of_field: float) -> None:
-    """Light `model` by a share of the field: the inverse of `remove`."""
+def _level(value: Real) -> Real:
+    return np.uint8(np.int32(min(max(value + np.float32(0.5), np.float32(0)), np.float32(255))))
+
+
+@pixel_kernel
+def apply(model: Singles, ramps: Singles, step_px: int) -> None:
+    """Light `model`, whose values are `step_px` apart. With a power of 1, this is the inverse of `remove`."""
     f = np.float32
-    wide = _widen(field, model.shape[2], share_of_field)
     for y in range(model.shape[1]):
-        upper, lower, share = _between(y, field.shape[1])
-        gain_a, gain_b = wide[0, upper], wide[0, lower]
+        a, b, share = _between(y, step_px, ramps.shape[1])
         for plane in range(3):
-            values, cast_a, cast_b = model[plane, y], wide[plane, upper], wide[plane, lower]
             zero, coloured = f(GREY if plane else BLACK - DIM), f(plane > 0)
-            for x in range(len(values)):
-                cast = coloured * (cast_a[x] + share * (cast_b[x] - cast_a[x]))
-                values[x] = (values[x] - zero + cast) * (gain_a[x] + share * (gain_b[x] - gain_a[x])) + zero
+            for x in upto(0, model.shape[2]):
+                gain = ramps[0, a, x] + share * (ramps[0, b, x] - ramps[0, a, x])
+                cast = coloured * (ramps[plane, a, x] + share * (ramps[plane, b, x] - ramps[plane, a, x]))
+                model[plane, y, x] = (model[plane, y, x] - zero + cast) * gain + zero

@@ -4,11 +4,14 @@ A thing has a sharp rim that is in the picture, where a ghost's rim is in the ba
 And it hides the background's texture behind its own, where a shadow only scales it.
 """
 
-from hebbtrack_models.arrays import Bytes, Records, Singles, kernel
+import numpy as np
+
+from hebbtrack_models.arrays import Bytes, Real, Records, Singles, kernel, pixel_kernel, upto
 from hebbtrack_models.lighting import BLACK, GREY
 from hebbtrack_models.windows import span
 
 STEP_PX = 2
+ROWS_SAMPLED = 30  # at most
 # A rim is soft if it steps by less than these shares of the scene's brightness, and of the blob's own contrast.
 SOFT_RIM, SOFT_SHARE = 0.04, 0.12
 SHADOW_DEPTH = 0.22  # even a hard shadow leaves this share of the light
@@ -19,47 +22,49 @@ TINT_LEVELS = 6.0
 UPRIGHT_SUBSTANCE, OTHER_SUBSTANCE = 0.12, 0.25
 
 
-@kernel
+@pixel_kernel
 def assess(
     planes: Bytes, model: Singles, foreground: Bytes, owners: Bytes, windows: Records, brightness: float
 ) -> None:
     """Set each window's `rim` and `substance`. If either is below a half, it is likelier a trick than a thing."""
-    luma, scenery = planes[0], model[0]
-    for i, window in enumerate(windows):
-        left, right = span(window.x, 1.2 * window.width + 2 * STEP_PX, luma.shape[1] - STEP_PX)
-        top, bottom = span(window.y, window.height + 2 * STEP_PX, luma.shape[0] - STEP_PX)
-        now = before = rim = inner = substance = 1.0
-        contrast = light = scenery_light = 0.0
-        for y in range(top, bottom, 1 + int(window.height / 30)):
-            for x in range(left, right):
-                for y2, x2 in ((y, x + STEP_PX), (y + STEP_PX, x)):
-                    if owners[y, x] != i + 1 and owners[y2, x2] != i + 1:
-                        continue
-                    if (foreground[y, x] > 127) != (foreground[y2, x2] > 127):
-                        now += abs(float(luma[y, x]) - float(luma[y2, x2]))
-                        before += abs(scenery[y, x] - scenery[y2, x2])
-                        rim += 1
-                    elif foreground[y, x] > 127:
-                        inner += 1
-                        light, scenery_light = light + luma[y, x] - BLACK, scenery_light + scenery[y, x] - BLACK
-                        contrast += abs(luma[y, x] - scenery[y, x])
-                        substance += not _relit(planes, model, y, x, y2, x2)
-        before += (rim - 1) * max(SOFT_RIM * brightness, SOFT_SHARE * contrast / inner)
+    f, step = np.float32, np.uint64(STEP_PX)
+    for i in range(len(windows)):
+        window = windows[i]
+        left, right = span(window.x, 1.2 * window.width + 2 * STEP_PX, owners.shape[1] - STEP_PX)
+        top, bottom = span(window.y, window.height + 2 * STEP_PX, owners.shape[0] - STEP_PX)
+        now = before = rim = inner = substance = f(1)
+        contrast = light = scenery_light = f(0)
+        for row in range(top, bottom, 1 + int(window.height / ROWS_SAMPLED)):
+            y = np.uint64(row)
+            for down in range(2):
+                y2, aside = y + step * np.uint64(down), step * np.uint64(1 - down)
+                for x in upto(left, right):
+                    x2, luma, scenery = x + aside, f(planes[0, y, x]), model[0, y, x]
+                    mine = f((owners[y, x] == np.uint8(i + 1)) | (owners[y2, x2] == np.uint8(i + 1)))
+                    here, there = foreground[y, x] > 127, foreground[y2, x2] > 127
+                    on_rim, within = mine * f(here != there), mine * f(here & there)
+                    now += on_rim * abs(luma - f(planes[0, y2, x2]))
+                    before += on_rim * abs(scenery - model[0, y2, x2])
+                    rim, inner = rim + on_rim, inner + within
+                    light, scenery_light = (
+                        light + within * (luma - f(BLACK)),
+                        scenery_light + within * (scenery - f(BLACK)),
+                    )
+                    contrast += within * abs(luma - scenery)
+                    substance += within * f(not _relit(planes, model, y, x, y2, x2))
+        softest = (rim - 1) * max(SOFT_RIM * brightness, SOFT_SHARE * contrast / inner)
         window.shade = light / max(scenery_light, 1.0)
         needed = UPRIGHT_SUBSTANCE if window.upright else OTHER_SUBSTANCE
-        window.rim, window.substance = now / (now + before), 0.5 * substance / inner / needed
+        window.rim, window.substance = now / (now + before + softest), 0.5 * substance / inner / needed
 
 
 @kernel
-def _relit(planes: Bytes, model: Singles, y: int, x: int, y2: int, x2: int) -> bool:
+def _relit(planes: Bytes, model: Singles, y: Real, x: Real, y2: Real, x2: Real) -> Real:
     """Whether two pixels are the background under one and the same other light."""
-    share = (planes[0, y, x] - BLACK) / max(model[0, y, x] - BLACK, 1.0)
-    beside = (planes[0, y2, x2] - BLACK) / max(model[0, y2, x2] - BLACK, 1.0)
-    tint = 0.0
-    for plane in (1, 2):
-        tint += abs(planes[plane, y, x] - GREY - share * (model[plane, y, x] - GREY))
-    return bool(
-        SHADOW_DEPTH < share < LIGHT_HEIGHT
-        and abs(share - beside) < EVEN_LIGHT * share + 0.02
-        and tint < TINT_LEVELS + 6 * share
-    )
+    f = np.float32
+    share = (f(planes[0, y, x]) - f(BLACK)) / max(model[0, y, x] - f(BLACK), f(1))
+    beside = (f(planes[0, y2, x2]) - f(BLACK)) / max(model[0, y2, x2] - f(BLACK), f(1))
+    tint = abs(f(planes[1, y, x]) - f(GREY) - share * (model[1, y, x] - f(GREY)))
+    tint += abs(f(planes[2, y, x]) - f(GREY) - share * (model[2, y, x] - f(GREY)))
+    lit = (f(SHADOW_DEPTH) < share) & (share < f(LIGHT_HEIGHT))
+    return lit & (abs(share - beside) < f(EVEN_LIGHT) * share + f(0.02)) & (tint < f(TINT_LEVELS) + f(6) * share)

@@ -80,7 +80,7 @@ def predict(targets: Records, elapsed_s: float, heights: Singles) -> Records:
         prior = priors[i]
         prior.x, prior.y, prior.width, prior.height = target.x, target.y, target.width, target.height
         prior.slot, prior.upright, prior.support = target.slot, target.upright, target.support
-        prior.part_of = NOBODY
+        prior.part_of, prior.confirmed = NOBODY, target.confirmed
         noise = _noise(target)
         prior.spread_x = np.sqrt(target.covariance[0, 0] + noise**2)
         prior.spread_y = np.sqrt(target.covariance[1, 0] + noise**2)

@@ -1,8 +1,10 @@
 """Measure the foreground that each window owns."""
 
+import math
+
 import numpy as np
 
-from hebbtrack_models.arrays import Bytes, Doubles, Record, Records, Singles, kernel
+from hebbtrack_models.arrays import Bytes, Doubles, Real, Record, Records, Singles, kernel, pixel_kernel, upto
 from hebbtrack_models.shelter import hides
 from hebbtrack_models.windows import span
 
@@ -53,13 +55,49 @@ def _head(foreground: Bytes, window: Record) -> float:
     """The column of the head nearest to the window's middle. In a blob of two, the centroid lies between them."""
     left, right = span(window.x, window.width, foreground.shape[1])
     top, bottom = span(window.top + HEAD * window.height, 2 * HEAD * window.height, foreground.shape[0])
+    origin, end = span(window.x, window.width + 1.5 * HEAD * window.height + 2, foreground.shape[1])
+    sums = np.zeros(end - origin + 1)
+    for x in range(origin, end):
+        sums[x - origin + 1] = sums[x - origin]
+        for y in range(top, bottom):
+            sums[x - origin + 1] += foreground[y, x]
     best, best_x = 0.0, window.x
     for x in range(left, right):
-        first, last = span(x + 0.5, 1.5 * HEAD * window.height, foreground.shape[1])
-        score = foreground[top:bottom, first:last].sum() * (1 - abs(x + 0.5 - window.x) / window.width)
+        first, last = span(x + 0.5 - origin, 1.5 * HEAD * window.height, end - origin)
+        score = (sums[last] - sums[first]) * (1 - abs(x + 0.5 - window.x) / window.width)
         if score > best:
             best, best_x = score, x + 0.5
     return float(best_x)
+
+
+@kernel
+def _own(foreground: Bytes, owners: Bytes, owner: int, y: Real, x: Real) -> Real:
+    """The foreground at a pixel, unless another owns it."""
+    return np.int32(foreground[y, x] * ((owners[y, x] == 0) | (owners[y, x] == np.uint8(owner))))
+
+
+@pixel_kernel
+def _column_sums(foreground: Bytes, owners: Bytes, owner: int, top: int, bottom: int, left: int, right: int) -> Doubles:
+    sums = np.zeros(right - left, np.int32)
+    for y in upto(top, bottom):
+        for x in upto(0, right - left):
+            sums[x] += _own(foreground, owners, owner, y, x + np.uint64(left))
+    return sums.astype(np.float64)
+
+
+@pixel_kernel
+def _row_sums(
+    foreground: Bytes, owners: Bytes, shelter: Singles, owner: int, top: int, bottom: int, left: int, right: int
+) -> tuple[Doubles, Doubles]:
+    """Of the window's own foreground, and of all foreground and all that the scenery hides."""
+    own, anyone = np.empty(bottom - top), np.empty(bottom - top)
+    for row in range(bottom - top):
+        y, mine, everything = np.uint64(top + row), 0, 0
+        for x in upto(left, right):
+            mine += _own(foreground, owners, owner, y, x)
+            everything += foreground[y, x] | 255 * (hides(shelter, x, y) > np.float32(SURE_SHELTER))
+        own[row], anyone[row] = mine, everything
+    return own, anyone
 
 
 @kernel
@@ -79,15 +117,10 @@ def measure(foreground: Bytes, owners: Bytes, shelter: Singles, windows: Records
             window.left = window.right = window.centroid_x = window.x
             window.top = window.bottom = window.highest = window.lowest = window.y
             continue
-        across, down, anyone = np.zeros(right - left), np.zeros(bottom - top), np.zeros(bottom - top)
-        ankles = window.y + ANKLES * window.height
-        for y in range(top, bottom):
-            for x in range(left, right):
-                mine = foreground[y, x] * (owners[y, x] == 0 or owners[y, x] == i + 1)
-                across[x - left] += mine * (y < ankles or not window.upright)
-                if inner_left <= x < inner_right:
-                    down[y - top] += mine
-                    anyone[y - top] += 255 if hides(shelter, x, y) > SURE_SHELTER else foreground[y, x]
+        ankles = math.ceil(window.y + ANKLES * window.height) if window.upright else bottom
+        inner = max(inner_left, left), min(inner_right, right)
+        across = _column_sums(foreground, owners, i + 1, top, max(min(ankles, bottom), top), left, right)
+        down, anyone = _row_sums(foreground, owners, shelter, i + 1, top, bottom, *inner)
         least = LEAST_ROW * down.max()
         first, last = _reach(down, least, window, top)
         window.top, window.bottom = top + first, top + last

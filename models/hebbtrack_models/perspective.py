@@ -2,17 +2,14 @@
 
 import numpy as np
 
-from hebbtrack_models.arrays import Doubles, Singles, kernel
+from hebbtrack_models.arrays import Doubles, Integers, Records, Singles, kernel, upto
+from hebbtrack_models.regression import fit_plane
 
 GRID_ROWS, GRID_COLUMNS = 24, 16
 LEAST_CELLS = 3
 CELL_MEMORY = 20  # sightings; so a place where people queue counts little more than one that they pass
 REFIT_NEWS = 0.1  # of the cells' worth
-OUTLIER_SHARE = 0.12  # adults differ in height by less; children, pairs and half-hidden people by more
 LEAST_HEIGHT_PX = 6.0
-FIRST_SLOPES = (0.0, 0.25, 0.6, 1.2, 1.9)  # from a view straight down to one at eye level
-# How firmly the fit keeps to an upright camera with the horizon above the picture, in squared heights.
-ROLL_STIFFNESS, TILT_STIFFNESS = 30.0, 0.02
 
 # The girth that parts people from vehicles leans towards whichever this camera sees more of.
 BOXY_AMONG_VEHICLES, BOXY_AMONG_PEOPLE = 0.24, 0.48
@@ -34,14 +31,14 @@ class Perspective:
         self.heights: Singles = np.zeros((rows, columns), np.float32)
         self.cells: Doubles = np.zeros((GRID_ROWS * GRID_COLUMNS, 4))
         """Sightings, and their mean x, y and height."""
-        self.kinds = (3.0, 3.0)
+        self.kinds: Doubles = np.full(2, 3.0)
         """Recent sightings of people, and of other things."""
 
         self._news = np.inf
 
     @property
     def boxy_girth(self) -> float:
-        people, others = self.kinds
+        people, others = self.kinds.tolist()
         return float(BOXY_AMONG_VEHICLES + (BOXY_AMONG_PEOPLE - BOXY_AMONG_VEHICLES) * people / (people + others))
 
     @property
@@ -50,44 +47,58 @@ class Perspective:
 
     def observe(self, left: float, top: float, right: float, bottom: float, girth: float, figure: bool) -> None:
         """Take note of the outline of a target that is alone."""
-        rows, columns = self.heights.shape
-        if not (0 < top < bottom < rows and 0 < left < right < columns):
-            return
-        boxy = girth > (BOXY_AMONG_VEHICLES + BOXY_AMONG_PEOPLE) / 2
-        people, others = (count * (1 - 1 / KIND_MEMORY) for count in self.kinds)
-        self.kinds = (people + (not boxy), others + boxy)
-        x, y, height = (left + right) / 2, (top + bottom) / 2, bottom - top
-        if figure and not boxy:
-            cell = self.cells[int(y / rows * GRID_ROWS) * GRID_COLUMNS + int(x / columns * GRID_COLUMNS)]
-            self._news += 1 / (cell[0] + 1)
-            cell[0] = min(cell[0] + 1, CELL_MEMORY)
-            cell[1:] += (np.array([x, y, height]) - cell[1:]) / cell[0]
+        self._news += _observe(self.cells, self.kinds, self.heights.shape, (left, top, right, bottom), girth, figure)
+
+    def observe_windows(self, windows: Records, chosen: Integers) -> None:
+        self._news += _observe_windows(self.cells, self.kinds, self.heights.shape, windows, chosen)
 
     def refit(self) -> None:
         """Only if enough has been seen to matter."""
-        cells = self.cells[self.cells[:, 0] > 0]
-        if len(cells) >= LEAST_CELLS and self._news >= REFIT_NEWS * len(cells):
+        if _refit(self.cells, self._news, self.heights):
             self._news = 0.0
-            rows, columns = self.heights.shape
-            base, across, down = fit_plane(cells, rows).astype(np.float32)
-            xs, ys = np.arange(columns, dtype=np.float32), np.arange(rows, dtype=np.float32)
-            np.add((base + down * ys)[:, None], across * xs, out=self.heights)
 
 
-def fit_plane(cells: Doubles, rows: int) -> Doubles:
-    """height = plane . (1, x, y), by least squares that are reweighted to ignore ever smaller outliers."""
-    counts, xs, ys, heights = cells.T
-    weights = counts**0.75 * heights / heights.mean()  # a small figure is more easily a scrap of something else
-    middle_x, middle_y, typical = np.median(cells[:, 1:], axis=0)
-    design = np.stack([np.ones_like(xs), xs - middle_x, ys - middle_y], axis=1)
-    guess = np.array([typical, 0.0, typical / rows])
-    stiffness = np.diag([0.0, ROLL_STIFFNESS, TILT_STIFFNESS]) * typical**2
-    planes = np.array([[np.median(heights - slope * design[:, 2]), 0.0, slope] for slope in FIRST_SLOPES])
-    for scale in OUTLIER_SHARE * np.array([2, 1.5, 1, 1, 1]):
-        likeness = 1 / (1 + ((heights - planes @ design.T) / (scale * heights)) ** 2)
-        weighted = design.T * (weights * likeness**2)[:, None]
-        targets = weighted @ heights + stiffness @ guess
-        planes = np.linalg.solve(weighted @ design + stiffness, targets[..., None])[..., 0]
-    base, across, down = planes[np.argmax(likeness @ weights)]
-    down = max(down, 0.0)
-    return np.array([base - across * middle_x - down * middle_y, across, down])
+@kernel
+def _observe(
+    cells: Doubles, kinds: Doubles, shape: tuple[int, ...], outline: tuple[float, ...], girth: float, figure: bool
+) -> float:
+    """Returns how much news it was."""
+    (rows, columns), (left, top, right, bottom) = shape, outline
+    if not (0 < top < bottom < rows and 0 < left < right < columns):
+        return 0.0
+    boxy = girth > (BOXY_AMONG_VEHICLES + BOXY_AMONG_PEOPLE) / 2
+    for kind in range(2):
+        kinds[kind] = kinds[kind] * (1 - 1 / KIND_MEMORY) + (kind == boxy)
+    if boxy or not figure:
+        return 0.0
+    x, y = (left + right) / 2, (top + bottom) / 2
+    cell = cells[int(y / rows * GRID_ROWS) * GRID_COLUMNS + int(x / columns * GRID_COLUMNS)]
+    news, cell[0] = 1 / (cell[0] + 1), min(cell[0] + 1, CELL_MEMORY)
+    for i, value in enumerate((x, y, bottom - top)):
+        cell[i + 1] += (value - cell[i + 1]) / cell[0]
+    return float(news)
+
+
+@kernel
+def _observe_windows(
+    cells: Doubles, kinds: Doubles, shape: tuple[int, ...], windows: Records, chosen: Integers
+) -> float:
+    news = 0.0
+    for index in chosen:
+        window = windows[index]
+        if window.alone and window.girth:
+            outline = window.left, window.top, window.right, window.bottom
+            news += _observe(cells, kinds, shape, outline, window.girth, window.figure)
+    return news
+
+
+@kernel
+def _refit(cells: Doubles, news: float, heights: Singles) -> bool:
+    known = np.nonzero(cells[:, 0])[0]
+    if len(known) < LEAST_CELLS or news < REFIT_NEWS * len(known):
+        return False
+    base, across, down = fit_plane(cells[known].T.copy(), len(heights))
+    for y in range(len(heights)):
+        for x in upto(0, heights.shape[1]):
+            heights[y, x] = np.float32(base + down * y) + np.float32(across) * np.float32(np.int32(x))
+    return True

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hebbtrack_models.arrays import Doubles, Flags, kernel
+from hebbtrack_models.arrays import Doubles, Flags, kernel, upto
 
 POSITION_S, SIZE_S = 0.45, 1.0  # for people: evens out the sway of a stride, and keeps a turn
 OTHER_S = 0.1  # a vehicle does not sway, and its box changes fast
@@ -55,22 +55,31 @@ def _carried(time_s: float) -> float:
 
 
 @kernel
-def smooth(times_s: Doubles, boxes: Doubles, weights: Doubles, upright: Flags) -> Doubles:
-    """A local straight-line fit to `boxes` (n x 4), under a Gaussian in time, once their gaps are filled."""
-    filled = fill(times_s, boxes, weights)
-    result = np.empty_like(filled)
-    for first, person_s in ((0, POSITION_S), (2, SIZE_S)):
-        for i in range(len(times_s)):
+def _bell(spreads: float) -> float:
+    """Within a hundredth of exp(-spreads^2 / 2), by a few products that vectorise."""
+    return (1 - spreads * spreads / 64) ** 32
+
+
+@kernel
+def smooth(times_s: Doubles, boxes: Doubles, weights: Doubles, upright: Flags, first: int) -> Doubles:
+    """For the steps from `first` on, a local straight-line fit to `boxes` (n x 4), once their gaps are filled."""
+    filled = fill(times_s, boxes, weights).T.copy()
+    result = np.empty((len(times_s) - first, 4))
+    for a, person_s in ((0, POSITION_S), (2, SIZE_S)):
+        for i in range(first, len(times_s)):
             spread_s = person_s if upright[i] else OTHER_S
+            start, stop = i, i + 1
+            while start > 0 and times_s[i] - times_s[start - 1] <= REACH * spread_s:
+                start -= 1
+            while stop < len(times_s) and times_s[stop] - times_s[i] <= REACH * spread_s:
+                stop += 1
             s0 = s1 = s2 = a0 = a1 = b0 = b1 = 0.0
-            for j in range(np.searchsorted(times_s, times_s[i] - REACH * spread_s), len(times_s)):
+            for j in upto(start, stop):
                 dt = times_s[j] - times_s[i]
-                if dt > REACH * spread_s:
-                    break
-                w = max(weights[j], GAP_WEIGHT) * np.exp(-0.5 * (dt / spread_s) ** 2)
+                w = max(weights[j], GAP_WEIGHT) * _bell(dt / spread_s)
                 s0, s1, s2 = s0 + w, s1 + w * dt, s2 + w * (dt * dt + 1e-6)
-                a0, a1 = a0 + w * filled[j, first], a1 + w * dt * filled[j, first]
-                b0, b1 = b0 + w * filled[j, first + 1], b1 + w * dt * filled[j, first + 1]
-            result[i, first] = (s2 * a0 - s1 * a1) / (s0 * s2 - s1 * s1)
-            result[i, first + 1] = (s2 * b0 - s1 * b1) / (s0 * s2 - s1 * s1)
+                a0, a1 = a0 + w * filled[a, j], a1 + w * dt * filled[a, j]
+                b0, b1 = b0 + w * filled[a + 1, j], b1 + w * dt * filled[a + 1, j]
+            result[i - first, a] = (s2 * a0 - s1 * a1) / (s0 * s2 - s1 * s1)
+            result[i - first, a + 1] = (s2 * b0 - s1 * b1) / (s0 * s2 - s1 * s1)
     return result

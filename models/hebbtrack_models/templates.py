@@ -6,7 +6,7 @@ fills that cell. It follows the last second. Remembering who is who for longer i
 
 import numpy as np
 
-from hebbtrack_models.arrays import Bytes, Doubles, Integers, Real, Record, Records, Singles, kernel
+from hebbtrack_models.arrays import Bytes, Doubles, Integers, Real, Record, Records, Singles, kernel, pixel_kernel, upto
 from hebbtrack_models.shelter import hides, note
 from hebbtrack_models.windows import WIDENING, span
 
@@ -37,23 +37,40 @@ def likeness(dy: float, du: float, dv: float, sharpness: float) -> Real:
 
 
 @kernel
-def colour_at(planes: Bytes, x: int, y: int) -> tuple[Real, Real, Real]:
+def colour_at(planes: Bytes, x: Real, y: Real) -> tuple[Real, Real, Real]:
     return np.float32(planes[0, y, x]), np.float32(planes[1, y, x]), np.float32(planes[2, y, x])
 
 
 @kernel
-def claim(
-    templates: Singles, window: Record, x: float, y: float, colour: tuple[Real, Real, Real], sharpness: float
-) -> float:
-    """How well `window` explains a foreground pixel of `colour` at (x, y)."""
+def column_at(window: Record, x: float) -> int:
+    """Of the window's template, or -1."""
     column = ((x - window.x) / (WIDENING * window.width) + 0.5) * COLUMNS
+    return int(column) if 0 <= column < COLUMNS else -1
+
+
+@kernel
+def row_at(window: Record, y: float) -> int:
     row = ((y - window.y) / window.height + 0.5) * ROWS
-    if not (0 <= column < COLUMNS and 0 <= row < ROWS):
-        return 0.0
-    n, r, c = window.slot, int(row), int(column)
+    return int(row) if 0 <= row < ROWS else -1
+
+
+@kernel
+def claim(
+    templates: Singles, slot: int, row: int, column: int, colour: tuple[Real, Real, Real], sharpness: float
+) -> Real:
+    """How well a cell of a template explains a foreground pixel of `colour`."""
+    f = np.float32
+    if row < 0 or column < 0:
+        return f(0)
+    n, r, c = np.uint64(slot), np.uint64(row), np.uint64(column)
     dy, du, dv = colour[0] - templates[n, 0, r, c], colour[1] - templates[n, 1, r, c], colour[2] - templates[n, 2, r, c]
-    worth = ANY_COLOUR + (1 - ANY_COLOUR) * likeness(dy, du, dv, sharpness)
-    return float(min(1.5 * templates[n, FILL, r, c], 1.0) * worth)
+    return min(f(1.5) * templates[n, FILL, r, c], f(1)) * worth(likeness(dy, du, dv, sharpness))
+
+
+@kernel
+def worth(alike: Real) -> Real:
+    """Of a foreground pixel whose colour is so alike."""
+    return np.float32(ANY_COLOUR) + np.float32(1 - ANY_COLOUR) * alike
 
 
 @kernel
@@ -66,30 +83,41 @@ def precedence(window: Record, other: Record) -> float:
 @kernel
 def share_out(planes: Bytes, foreground: Bytes, templates: Singles, windows: Records, brightness: float) -> Bytes:
     """Give each foreground pixel under the windows to the one that explains it best: its index plus 1, else 0."""
-    sharpness = colour_sharpness(brightness)
     owners: Bytes = np.zeros(foreground.shape, np.uint8)
-    for i, window in enumerate(windows):
-        left, right = span(window.x, WIDENING * window.width, owners.shape[1])
-        top, bottom = span(window.y, 1.06 * window.height, owners.shape[0])
-        for y in range(top, bottom):
-            for x in range(left, right):
-                if foreground[y, x] == 0:
-                    continue
-                flank = window.upright and abs(x + 0.5 - window.x) > TRUNK * window.width + 1
+    for index in range(len(windows)):
+        _take_share(planes, foreground, templates, windows, index, colour_sharpness(brightness), owners)
+    return owners
+
+
+@pixel_kernel
+def _take_share(
+    planes: Bytes, foreground: Bytes, templates: Singles, windows: Records, index: int, sharpness: float, owners: Bytes
+) -> None:
+    window = windows[index]
+    left, right = span(window.x, WIDENING * window.width, owners.shape[1])
+    top, bottom = span(window.y, 1.06 * window.height, owners.shape[0])
+    for x in upto(left, right):
+        column = column_at(window, x + 0.5)
+        flank = window.upright and abs(x + 0.5 - window.x) > TRUNK * window.width + 1
+        for y in upto(top, bottom):
+            if foreground[y, x] == 0:
+                continue
+            if flank or owners[y, x]:
                 colour = colour_at(planes, x, y)
-                mine = claim(templates, window, x + 0.5, y + 0.5, colour, sharpness) if flank or owners[y, x] else 1.0
+                mine = claim(templates, window.slot, row_at(window, y + 0.5), column, colour, sharpness)
                 if flank and mine < LEAST_FLANK_CLAIM:
                     continue
                 if owners[y, x]:
                     other = windows[owners[y, x] - 1]
-                    theirs = claim(templates, other, x + 0.5, y + 0.5, colour, sharpness)
+                    theirs = claim(
+                        templates, other.slot, row_at(other, y + 0.5), column_at(other, x + 0.5), colour, sharpness
+                    )
                     if mine * precedence(other, window) <= theirs * precedence(window, other):
                         continue
-                owners[y, x] = i + 1
-    return owners
+            owners[y, x] = index + 1
 
 
-@kernel
+@pixel_kernel
 def imprint(
     planes: Bytes,
     foreground: Bytes,
@@ -102,23 +130,31 @@ def imprint(
     due_s: float,
 ) -> None:
     """Move `template` towards what `box` shows, except in the cells that belong to another than `owner`."""
-    for row in range(ROWS):
-        y = box.y + ((row + 0.5) / ROWS - 0.5) * box.height
-        for column in range(COLUMNS):
-            x = box.x + ((column + 0.5) / COLUMNS - 0.5) * WIDENING * box.width
-            inside = 0 <= x < owners.shape[1] and 0 <= y < owners.shape[0]
-            if not inside or owners[int(y), int(x)] not in (0, owner):
+    f = np.float32
+    for column in range(COLUMNS):
+        across = ((column + 0.5) / COLUMNS - 0.5) * WIDENING
+        if not 0 <= box.x + across * box.width < owners.shape[1]:
+            continue
+        x, trust = (
+            np.uint64(box.x + across * box.width),
+            f(min(1 - FLANK_FADE * (abs(across) - TRUNK) * box.upright, 1)),
+        )
+        for row in range(ROWS):
+            down = box.y + ((row + 0.5) / ROWS - 0.5) * box.height
+            if not 0 <= down < owners.shape[0]:
                 continue
-            flank = abs(x - box.x) / box.width - TRUNK if box.upright else 0.0
-            shown = foreground[int(y), int(x)] / 255 * min(1 - FLANK_FADE * flank, 1.0)
-            fill = template[FILL, row, column]
+            y = np.uint64(np.int64(down))
+            if owners[y, x] != 0 and owners[y, x] != owner:
+                continue
+            sure, fill = f(foreground[y, x]) * f(1 / 255), template[FILL, row, column]
             if fill > SURE_FILL and due_s > 0:
-                note(shelter, x, y, foreground[int(y), int(x)] / 255, due_s)
-            heed = 1.0 if shown > fill else 1 - hides(shelter, x, y)
-            template[FILL, row, column] += heed * rate * (shown - fill)
-            share = min(rate * shown / (template[FILL, row, column] + 1e-6), 1.0)
+                note(shelter, x, y, sure, f(due_s))
+            shown = sure * trust
+            fill += (f(1) - f(shown <= fill) * hides(shelter, x, y)) * f(rate) * (shown - fill)
+            template[FILL, row, column] = fill
+            share = min(f(rate) * shown / (fill + f(1e-6)), f(1))
             for plane in range(3):
-                template[plane, row, column] += share * (planes[plane, int(y), int(x)] - template[plane, row, column])
+                template[plane, row, column] += share * (f(planes[plane, y, x]) - template[plane, row, column])
 
 
 @kernel

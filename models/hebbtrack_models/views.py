@@ -1,7 +1,8 @@
 """What one frame says of each target, gathered in one compiled pass for the lifecycle's rules."""
 
 import math
-from typing import NamedTuple
+
+import numpy as np
 
 from hebbtrack_models.arrays import Integers, Record, Records, Singles, kernel
 from hebbtrack_models.perspective import height_at
@@ -13,29 +14,28 @@ SMALL_SHARE = 0.6  # of a person's height: birds, litter and loose limbs
 PACE = 0.5  # how unlike the whole a part may move, as a share of its speed plus a height a second
 SLOW = 0.1  # of its size a second
 EDGE = 0.15  # of its own size: this near to the edge, a target that vanishes on its way out has left
+WELL_INSIDE = 0.8
 
-
-class View(NamedTuple):
-    x: float
-    y: float
-    width: float
-    height: float
-    upright: bool
-    support: float
-    """0 if it got no window."""
-    covered: bool
-    overlap: float
-    rim: float
-    substance: float
-    part_of: int
-    inside: float
-    """The share of it that is in the frame."""
-    leaving: bool
-    """It is at the edge of the frame, and not coming in."""
-    driving_off: bool
-    """It is no person, so its box is cut to the frame, and it is well on its way out."""
-    usual_height: float
-    """Of a person at its place; 0 if that is unknown."""
+VIEW = np.dtype(
+    [
+        ("x", "f8"),
+        ("y", "f8"),
+        ("width", "f8"),
+        ("height", "f8"),
+        ("support", "f8"),  # 0 if it got no window
+        ("overlap", "f8"),
+        ("rim", "f8"),
+        ("substance", "f8"),
+        ("inside", "f8"),  # the share of it that is in the frame
+        ("usual_height", "f8"),  # of a person at its place; 0 if that is unknown
+        ("part_of", "i8"),
+        ("upright", "?"),
+        ("covered", "?"),
+        ("leaving", "?"),  # it is at the edge of the frame, and not coming in
+        ("driving_off", "?"),  # it is no person, so its box is cut to the frame, and it is well on its way out
+    ],
+    align=True,
+)
 
 
 @kernel
@@ -49,29 +49,17 @@ def _along(centre: float, length: float, velocity: float, limit: int) -> tuple[f
 
 
 @kernel
-def _view(target: Record, overlap: float, rim: float, substance: float, part_of: int, heights: Singles) -> View:
+def _place(view: Record, target: Record, heights: Singles) -> None:
     # The first sliver of someone who comes in from the side is not all of them.
     width = max(target.width, PERSON_ASPECT * target.height) if target.upright else target.width
     across, out_across = _along(target.x, width, target.velocity[0], heights.shape[1])
     down, out_down = _along(target.y, target.height, target.velocity[1], heights.shape[0])
-    usual_height = height_at(heights, target.x, target.y)
-    return View(
-        target.x,
-        target.y,
-        target.aspect * target.height if target.upright and target.confirmed else target.width,
-        target.height,
-        target.upright,
-        target.support,
-        target.covered > 0.5,
-        overlap,
-        rim,
-        substance,
-        part_of if target.apart_s < APART_S or target.height < SMALL_SHARE * usual_height else NOBODY,
-        min(across, down / ENOUGH_HEIGHT),
-        max(out_across, out_down) > -SLOW and target.covered < 0.3,
-        max(out_across, out_down) > 3 * SLOW and not target.upright,
-        usual_height,
-    )
+    view.x, view.y, view.height, view.upright = target.x, target.y, target.height, target.upright
+    view.width = target.aspect * target.height if target.upright and target.confirmed else target.width
+    view.usual_height = height_at(heights, target.x, target.y)
+    view.inside = min(across, down / ENOUGH_HEIGHT)
+    view.leaving = max(out_across, out_down) > -SLOW and target.covered < 0.3
+    view.driving_off = max(out_across, out_down) > 3 * SLOW and not target.upright
 
 
 @kernel
@@ -84,13 +72,16 @@ def _keeps_pace(target: Record, slot: int, targets: Records) -> bool:
 
 
 @kernel
-def survey(targets: Records, windows: Records, matched: Integers, heights: Singles) -> list[View]:
-    views = []
-    for target, index in zip(targets, matched):  # noqa: B905 (numba has no `strict`)
-        if index < 0:
-            views.append(_view(target, 1.0, 0.0, 0.0, NOBODY, heights))
-        else:
-            window = windows[index]
-            part_of = window.part_of if _keeps_pace(target, window.part_of, targets) else NOBODY
-            views.append(_view(target, window.overlap, window.rim, window.substance, part_of, heights))
+def survey(targets: Records, windows: Records, matched: Integers, heights: Singles) -> Records:
+    views = np.zeros(len(targets), VIEW)
+    for row, target in enumerate(targets):
+        view = views[row]
+        _place(view, target, heights)
+        view.support, view.covered, view.overlap, view.part_of = target.support, target.covered > 0.5, 1.0, NOBODY
+        if matched[row] >= 0:
+            window = windows[matched[row]]
+            view.overlap, view.rim, view.substance = window.overlap, window.rim, window.substance
+            may_be_part = target.apart_s < APART_S or target.height < SMALL_SHARE * view.usual_height
+            if may_be_part and _keeps_pace(target, window.part_of, targets):
+                view.part_of = window.part_of
     return views

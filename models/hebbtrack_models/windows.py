@@ -21,6 +21,8 @@ WINDOW = np.dtype(
         ("spread_y", "f8"),
         ("slot", "i8"),  # of the track that proposed it, or NOBODY for a newcomer
         ("upright", "?"),  # shaped like a person, so the perspective tells its size
+        ("confirmed", "?"),  # of the track that proposed it
+        ("doubted", "?"),  # that track is new, or has lately been touched or hidden
         ("support", "f8"),  # the share of a whole target that it, and only it, explains
         ("covered", "f8"),  # the share that lies behind other targets or the scenery
         ("overlap", "f8"),  # the largest share of its area that another window has too
@@ -81,11 +83,11 @@ def detect_occlusion(windows: Records) -> None:
 
 @kernel
 def cover(base: Bytes, windows: Records, margin: float) -> Bytes:
-    """A copy of the map `base` that is also 1 under the windows of visible targets, scaled by `margin`."""
+    """A copy of the map `base` that is also 1 under confirmed targets that are visible, scaled by `margin`."""
     result = base.copy()
     rows, columns = base.shape
     for window in windows:
-        if window.support == 0:
+        if window.support == 0 or not window.confirmed:
             continue
         left, right = span(window.x, margin * window.width + 2 * window.spread_x, columns)
         top, bottom = span(window.y, margin * window.height, rows)

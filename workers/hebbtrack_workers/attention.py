@@ -1,33 +1,58 @@
-"""Which windows a slow classifier gets to see. The ration is in the video's time, so a run can be repeated exactly."""
+"""Which windows the classifier gets to see. It goes by the video's time, so a run can be repeated exactly."""
 
 import math
 
 import numpy as np
 
-from hebbtrack_models.arrays import Doubles, Records
+from hebbtrack_models.arrays import Doubles, Integers, Records, kernel
+from hebbtrack_models.sighting import MAX_TARGETS
 from hebbtrack_models.windows import NOBODY
-from hebbtrack_workers.messages import Moment
+from hebbtrack_workers.messages import Attended, Moment
 
+LOOK_S = 0.4  # patches that are closer in time say the same
+DOUBT_LOOK_S = 0.1  # but where it matters who is who, an answer cannot wait
 SAVED_S = 0.2  # no more of the ration is spent on one frame
 MAX_VIEW_S = 0.4  # the longest that one patch can speak for
 NEWCOMER_WAIT_S = 0.3  # a newcomer has no past to have waited in
 LEGIBLE_PX = 32.0  # a smaller window is likelier a speck, and says less
 
 
-class Attention:
+class Doubt:
+    """For a quick learner: every window now and then, all at once, and in between only those that are in doubt."""
+
+    def __init__(self) -> None:
+        self._looked_s = np.full(MAX_TARGETS, -math.inf)
+        """By slot, when its window was last chosen."""
+
+    def choose(self, moment: Moment, windows: Records) -> Attended:
+        return Attended(*_choose_doubted(windows, self._looked_s, moment.offset_s, moment.elapsed_s))
+
+
+@kernel
+def _choose_doubted(windows: Records, looked_s: Doubles, now_s: float, elapsed_s: float) -> tuple[Integers, Doubles]:
+    viewed_s = np.zeros(len(windows))
+    for index, window in enumerate(windows):
+        if window.slot == NOBODY:
+            viewed_s[index] = elapsed_s
+            continue
+        period_s = DOUBT_LOOK_S if window.doubted or window.overlap > 0 else LOOK_S
+        if looked_s[window.slot] < now_s // period_s * period_s:
+            viewed_s[index] = min(now_s - looked_s[window.slot], max(period_s, elapsed_s))
+            looked_s[window.slot] = now_s
+    return np.nonzero(viewed_s)[0], viewed_s
+
+
+class Ration:
+    """For a slow learner."""
+
     def __init__(self, patches_per_s: float) -> None:
         self._patches_per_s = patches_per_s
         self._allowance = 0.0
         self._looked_s: dict[int, float] = {}
         """By slot, when its window was last chosen."""
 
-    def choose(self, moment: Moment, windows: Records) -> Doubles:
-        """For each window, the seconds of viewing that its patch stands for: 0 if it is passed over.
-
-        The clearest views, of the targets that have waited longest, come first.
-        """
-        if self._patches_per_s == math.inf:
-            return np.full(len(windows), moment.elapsed_s)
+    def choose(self, moment: Moment, windows: Records) -> Attended:
+        """The clearest views, of the targets that have waited longest, come first."""
         earned = self._allowance + self._patches_per_s * moment.elapsed_s
         self._allowance = min(earned, self._patches_per_s * SAVED_S + 1)
         slots = windows["slot"].tolist()
@@ -38,7 +63,7 @@ class Attention:
             self._allowance -= 1
             self._looked_s[slots[index]] = moment.offset_s
             viewed_s[index] = min(waits_s[index], MAX_VIEW_S)
-        return viewed_s
+        return Attended(np.flatnonzero(viewed_s), viewed_s)
 
     def _wait_s(self, moment: Moment, slot: int) -> float:
         if slot == NOBODY:

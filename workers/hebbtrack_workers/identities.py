@@ -5,19 +5,21 @@ then, and a flow gives every remembered identity to at most one of them.
 """
 
 import math
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from hebbtrack_models import flow
-from hebbtrack_models.arrays import Doubles, Flags
+from hebbtrack_models.arrays import Doubles, Flags, Integers, Singles, kernel
+from hebbtrack_workers.attention import LOOK_S
 from hebbtrack_workers.classifier import Classifier
-from hebbtrack_workers.messages import Lesson, Match, Moment, Opinions, Visit
+from hebbtrack_workers.messages import Lesson, Match, Moment, Visit
 
-LOOK_S = 0.4  # patches that are closer in time say the same
 LEAST_LOOKS = 4
-MAX_LOOKS = 75  # more would add nothing but work
+EAGER_LOOKS, LATER_LOOK_S = 8, 4 * LOOK_S  # the first tell most, and each is shown to every remembered learner
+MAX_LOOKS = 25  # more would add nothing but work
 LEAST_EVIDENCE = 1.2  # a wrong match is worse than none
 LEAST_LEAD = 0.3  # over the next likeliest identity
 LOYALTY = 0.4  # so that a close call is not announced back and forth
@@ -28,14 +30,14 @@ MAX_VISITS_EACH = 3
 class _Candidate:
     """A running track."""
 
-    own_identity: str
-    looks: int = 0
-    look_due_s: float = -math.inf
-    evidence: dict[int, tuple[float, int]] = field(default_factory=dict)
-    """By remembered label, the sum of its looks' likelihood ratios, and their number.
+    evidence: Doubles
+    """For each remembered visit, the sum of its looks' likelihood ratios, and below that their number.
 
     The mean of ratios, unlike that of their logarithms, lets the sides of a person that were seen before speak loudest.
     """
+    own_identity: str
+    looks: int = 0
+    look_due_s: float = -math.inf
 
 
 class Identities:
@@ -43,96 +45,128 @@ class Identities:
         self._classifier = classifier
         self._remember_s = remember_s
         self._max_visits = max_visits
+        self._candidates: dict[int, _Candidate] = {}
         self._remembered: list[Visit] = []
         """In order of departure."""
-        self._candidates: dict[int, _Candidate] = {}
+        self._remember([])
 
     def update(self, moment: Moment, lesson: Lesson) -> None:
         """Remember the tracks that ended, and let go of all that is no longer needed."""
         for label in [*lesson.forgotten, *(visit.label for visit in lesson.departed)]:
             self._candidates.pop(label, None)
-        dropped = []
-        for visit in lesson.departed:
-            self._remembered.append(visit)
-            dropped += [other for other in self._remembered if other.identity == visit.identity][:-MAX_VISITS_EACH]
-            self._remembered = [other for other in self._remembered if other not in dropped]
-        while self._remembered and (
-            len(self._remembered) > self._max_visits or self._remembered[0].end_s + self._remember_s <= moment.offset_s
-        ):
-            dropped.append(self._remembered.pop(0))
-        self._classifier.forget([*lesson.forgotten, *(visit.label for visit in dropped)])
+        self._classifier.forget(lesson.forgotten)
+        oldest_s = moment.offset_s - self._remember_s
+        if lesson.departed or (self._remembered and self._remembered[0].end_s <= oldest_s):
+            kept: list[Visit] = []
+            counts: Counter[str] = Counter()
+            for visit in reversed(self._remembered + lesson.departed):
+                counts[visit.identity] += 1
+                if (
+                    counts[visit.identity] <= MAX_VISITS_EACH
+                    and visit.end_s > oldest_s
+                    and len(kept) < self._max_visits
+                ):
+                    kept.append(visit)
+            self._remember(kept[::-1], lesson.departed)
 
     def erase(self, identities: Collection[str]) -> None:
-        self._classifier.forget([visit.label for visit in self._remembered if visit.identity in identities])
-        self._remembered = [visit for visit in self._remembered if visit.identity not in identities]
+        self._remember([visit for visit in self._remembered if visit.identity not in identities])
 
-    def review(self, moment: Moment, opinions: Opinions, lesson: Lesson, present: list[Visit]) -> list[Match]:
-        if not self._remembered or not self._look(moment, opinions, lesson, present):
+    def review(self, moment: Moment, lesson: Lesson, present: Callable[[], list[Visit]]) -> list[Match]:
+        """`present` gives the confirmed tracks."""
+        due = [label for label in lesson.labelled if self._is_due(label, moment)] if self._remembered else []
+        if not due:
             return []
-        names = list(dict.fromkeys(visit.identity for visit in self._remembered))
-        held = {visit.identity: visit.label for visit in present}
-        deciding = [visit for visit in present if self._is_deciding(visit, names)]
-        if not deciding:
+        visits = {visit.label: visit for visit in present()}
+        if not (due := [label for label in due if label in visits]):
             return []
-        rows = [visit.label for visit in deciding]
-        evidence = np.array([self._evidence(visit, names) for visit in deciding])
-        evidence[:, [name in held and held[name] not in rows for name in names]] = -np.inf
-        chosen = dict(zip(*_choose(evidence, np.equal.outer([v.identity for v in deciding], names)), strict=True))
-        matches = []
+        evidence = self._classifier.recall([lesson.labelled[label] for label in due], self._labels)
+        for label, ratios in zip(due, np.exp(evidence), strict=True):
+            self._look(moment, visits[label], ratios)
+        deciding = {label: visit for label, visit in visits.items() if self._is_deciding(visit)}
+        held = [visit.identity for label, visit in visits.items() if label not in deciding]
+        return self._decide(list(deciding.values()), held) if deciding else []
+
+    def _remember(self, kept: list[Visit], departed: Sequence[Visit] = ()) -> None:
+        """Keep these of the remembered and the `departed` visits, and forget the others."""
+        columns = {visit.label: column for column, visit in enumerate(self._remembered)}
+        self._labels = [visit.label for visit in kept]
+        labels = set(self._labels)
+        self._classifier.forget([visit.label for visit in (*self._remembered, *departed) if visit.label not in labels])
+        old_columns = [columns[label] for label in self._labels if label in columns]
+        for candidate in self._candidates.values():
+            before, candidate.evidence = candidate.evidence, np.zeros((2, len(kept)))
+            candidate.evidence[:, : len(old_columns)] = before[:, old_columns]
+        self._remembered = kept
+        self._names = {name: number for number, name in enumerate(dict.fromkeys(visit.identity for visit in kept))}
+        self._owners = np.array([self._names[visit.identity] for visit in kept], np.int64)
+        self._ends_s = np.array([visit.end_s for visit in kept], np.float64)
+
+    def _is_due(self, label: int, moment: Moment) -> bool:
+        candidate = self._candidates.get(label)
+        return candidate is None or (candidate.looks < MAX_LOOKS and moment.offset_s >= candidate.look_due_s)
+
+    def _look(self, moment: Moment, visit: Visit, ratios: Singles) -> None:
+        if visit.label not in self._candidates:
+            self._candidates[visit.label] = _Candidate(np.zeros((2, len(ratios))), visit.identity)
+        candidate = self._candidates[visit.label]
+        candidate.looks += 1
+        period_s = LOOK_S if candidate.looks < EAGER_LOOKS else LATER_LOOK_S
+        candidate.look_due_s = (moment.offset_s // period_s + 1) * period_s  # all at once, for one flow
+        _count(candidate.evidence, ratios)
+
+    def _is_deciding(self, visit: Visit) -> bool:
+        """Not if it has seen too little, or if the visits that it was matched by are no longer remembered."""
+        candidate = self._candidates.get(visit.label)
+        if candidate is None or candidate.looks < LEAST_LOOKS:
+            return False
+        return visit.identity == candidate.own_identity or visit.identity in self._names
+
+    def _decide(self, deciding: list[Visit], held: list[str]) -> list[Match]:
+        """No identity that another track has `held` is given away."""
+        candidates, names = [self._candidates[visit.label] for visit in deciding], list(self._names)
+        current = [self._names.get(visit.identity, -1) for visit in deciding]
+        taken = np.zeros(len(names), np.bool_)
+        taken[[self._names[name] for name in held if name in self._names]] = True
+        sums, starts_s = np.array([each.evidence for each in candidates]), np.array([v.start_s for v in deciding])
+        evidence, *costs = _network(sums, starts_s, np.array(current), self._owners, self._ends_s, taken)
+        rows, columns = flow.assign(*costs)
+        chosen, matches = dict(zip(rows.tolist(), columns.tolist(), strict=True)), []
         for row, visit in enumerate(deciding):
-            identity = names[chosen[row]] if row in chosen else self._candidates[visit.label].own_identity
+            identity = names[chosen[row]] if row in chosen else candidates[row].own_identity
             if identity != visit.identity:
-                odds = evidence[row, chosen[row]] if row in chosen else -evidence[row, names.index(visit.identity)]
+                odds = evidence[row, chosen[row]] if row in chosen else -evidence[row, current[row]]
                 matches.append(Match(visit.label, identity, (1 + math.tanh(odds)) / 2))
         return matches
 
-    def _look(self, moment: Moment, opinions: Opinions, lesson: Lesson, present: list[Visit]) -> bool:
-        """Returns whether anything new was seen."""
-        due = []
-        for visit in present:
-            candidate = self._candidates.get(visit.label) or _Candidate(visit.identity)
-            self._candidates[visit.label] = candidate
-            if (
-                visit.label in lesson.labelled
-                and candidate.looks < MAX_LOOKS
-                and moment.offset_s >= candidate.look_due_s
-            ):
-                due.append((candidate, lesson.labelled[visit.label]))
-        if not due:
-            return False
-        labels = [visit.label for visit in self._remembered]
-        evidence = self._classifier.recall(opinions.codes[[window for _, window in due]], labels)
-        for (candidate, _), row in zip(due, np.exp(evidence).tolist(), strict=True):
-            candidate.looks += 1
-            candidate.look_due_s = (moment.offset_s // LOOK_S + 1) * LOOK_S  # all at once, for one flow
-            before = [candidate.evidence.get(label, (0.0, 0)) for label in labels]
-            sums = [(total + value, looks + 1) for (total, looks), value in zip(before, row, strict=True)]
-            candidate.evidence = dict(zip(labels, sums, strict=True))
-        return True
 
-    def _is_deciding(self, visit: Visit, names: list[str]) -> bool:
-        """Not if it has seen too little, or if the visits that it was matched by are no longer remembered."""
-        candidate = self._candidates[visit.label]
-        return candidate.looks >= LEAST_LOOKS and (visit.identity == candidate.own_identity or visit.identity in names)
-
-    def _evidence(self, visit: Visit, names: list[str]) -> Doubles:
-        """For each identity, by the visit that is most alike. One that was in view at the same time is ruled out."""
-        candidate = self._candidates[visit.label]
-        best = dict.fromkeys(names, -math.inf)
-        for past in self._remembered:
-            total, looks = candidate.evidence.get(past.label, (0.0, 0))
-            best[past.identity] = max(best[past.identity], math.log(total / max(looks, LEAST_LOOKS) + 1e-9))
-        for past in self._remembered:
-            if past.end_s >= visit.start_s:
-                best[past.identity] = -math.inf
-        return np.array(list(best.values()))
+@kernel
+def _count(evidence: Doubles, ratios: Singles) -> None:
+    for visit, ratio in enumerate(ratios):
+        evidence[0, visit] += ratio
+        evidence[1, visit] += 1
 
 
-def _choose(evidence: Doubles, current: Flags) -> tuple[list[int], list[int]]:
-    """Pairs of rows and columns of `evidence` (tracks x identities)."""
-    favoured = evidence + LOYALTY * current
-    ranked = np.sort(np.column_stack([favoured, np.full(len(favoured), -np.inf)]), axis=1)
-    least = np.maximum(LEAST_EVIDENCE, ranked[:, -2] + LEAST_LEAD)
-    least[current.any(axis=1)] = LEAST_EVIDENCE
-    rows, columns = flow.assign(-favoured, -least, np.zeros(evidence.shape[1]))
-    return rows.tolist(), columns.tolist()
+@kernel
+def _network(
+    sums: Doubles, starts_s: Doubles, current: Integers, owners: Integers, ends_s: Doubles, taken: Flags
+) -> tuple[Doubles, Doubles, Doubles, Doubles]:
+    """The evidence for each identity (tracks x identities), by the visit that is most alike, and the flow's costs.
+
+    One that was in view at the same time as the track is ruled out.
+    """
+    evidence = np.full((len(sums), len(taken)), -np.inf)
+    costs, miss_costs = np.empty_like(evidence), np.empty(len(sums))
+    for row in range(len(sums)):
+        for visit, owner in enumerate(owners):
+            mean = sums[row, 0, visit] / max(sums[row, 1, visit], LEAST_LOOKS)
+            evidence[row, owner] = max(evidence[row, owner], math.log(mean + 1e-9))
+        for visit, owner in enumerate(owners):
+            if taken[owner] or ends_s[visit] >= starts_s[row]:
+                evidence[row, owner] = -np.inf
+        first = second = -np.inf
+        for owner in range(len(taken)):
+            favoured = evidence[row, owner] + LOYALTY * (owner == current[row])
+            costs[row, owner], first, second = -favoured, max(first, favoured), max(second, min(first, favoured))
+        miss_costs[row] = -(LEAST_EVIDENCE if current[row] >= 0 else max(LEAST_EVIDENCE, second + LEAST_LEAD))
+    return evidence, costs, miss_costs, np.zeros(len(taken))

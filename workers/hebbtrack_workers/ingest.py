@@ -3,20 +3,18 @@
 import cv2
 import numpy as np
 
-from hebbtrack_models import blobs, fitting, labelling, liveness, newcomers, outlines, patches, templates
-from hebbtrack_models.arrays import Bytes, Records, Singles
-from hebbtrack_models.windows import cover, detect_occlusion, extended
-from hebbtrack_workers.messages import Lesson, Moment, Predictions, Sightings
+from hebbtrack_models import patches, sighting, templates
+from hebbtrack_models.arrays import Bytes, Singles
+from hebbtrack_models.sighting import MAX_TARGETS, Knowledge
+from hebbtrack_models.windows import cover
+from hebbtrack_workers.messages import Attended, Lesson, Moment, Patches, Predictions, Sightings
 from hebbtrack_workers.scene import Scene
 from hebbtrack_workers.setup import Setup
 
-MAX_TARGETS = 250  # a pixel's owner is one byte
-LEAST_SUPPORT, RETURN_SUPPORT = 0.2, 0.3  # a hidden track searches widely, and so finds more that is not its own
 HOLD_MARGIN = 1.15
 PERSON_IN_WINDOW = 1.75 / 1.85  # the calibrated window has room above the head
 SAMPLE_S = 0.2
 REFIT_S = 0.5
-OUTLINE = ("left", "top", "right", "bottom", "girth", "figure")
 
 
 class Ingest:
@@ -28,7 +26,7 @@ class Ingest:
         self._masked = np.zeros(scene.shape, np.uint8)
         for mask in setup.masks:
             cv2.fillPoly(self._masked, [np.rint(np.array(mask) * scene.shape[::-1] - 0.5).astype(np.int32)], (1,))
-        self._watched = 255 * (1 - self._masked)
+        self._watched = 255 * (1 - self._masked) if setup.masks else None
         self._fit = setup.fit_windows
         self._templates = np.zeros((MAX_TARGETS, 4, templates.ROWS, templates.COLUMNS), np.float32)
         self._template_s = np.zeros(MAX_TARGETS)
@@ -39,54 +37,35 @@ class Ingest:
         return self.scene.perspective.heights if self._calibrated is None else self._calibrated
 
     def observe(self, planes: Bytes, moment: Moment, predictions: Predictions) -> Sightings:
-        scene, priors = self.scene, predictions.priors.compress(predictions.confirmed)
+        scene, priors = self.scene, predictions.priors
         planes, foreground = scene.subtract(planes, cover(self._masked, priors, HOLD_MARGIN), moment.elapsed_s)
-        foreground &= self._watched
+        if self._watched is not None:
+            foreground &= self._watched
         self.foreground = foreground
         if scene.just_relearned:
             self._template_s[:] = 0
-        brightness, boxy_girth = scene.background.brightness, scene.perspective.boxy_girth
-        priors = priors if self._fit else priors[:0]
-        fitted = fitting.fit(planes, foreground, scene.shelter, self._templates, priors, brightness)
-        shown = fitted["support"] >= np.where(priors["support"] > 0, LEAST_SUPPORT, RETURN_SUPPORT)
-        windows = fitted.compress(shown)
-        owners = templates.share_out(planes, foreground, self._templates, windows, brightness)
-        if not scene.unsettled:
-            labels = labelling.label(foreground, self._nobody)
-            blobs.relate(foreground, owners, self._nobody, labels, windows, self.heights, boxy_girth)
-            windows = self._with_newcomers(foreground, owners, windows, MAX_TARGETS - len(predictions.priors))
-        detect_occlusion(windows)
-        outlines.measure(foreground, owners, scene.shelter, windows)
-        liveness.assess(planes, scene.background.colour, foreground, owners, windows, brightness)
-        self._seen = planes, foreground, owners, scene.shelter
-        return Sightings(
-            windows,
-            *patches.cut(planes, foreground, owners, windows),
-            fitted.compress(~shown),
-            self.heights,
-            boxy_girth,
+        heights, boxy_girth, background = self.heights, scene.perspective.boxy_girth, scene.background
+        known = Knowledge(
+            background.colour, scene.shelter, heights, self._templates, self._nobody, background.brightness, boxy_girth
         )
+        windows, hiding, owners = sighting.find(planes, foreground, known, priors, self._fit, not scene.unsettled)
+        self._seen = planes, foreground, owners
+        return Sightings(windows, hiding, heights, boxy_girth)
 
-    def _with_newcomers(self, foreground: Bytes, owners: Bytes, known: Records, room: int) -> Records:
-        labels, boxy_girth = labelling.label(foreground, owners), self.scene.perspective.boxy_girth
-        windows = extended(known, min(room, newcomers.MAX_WINDOWS))
-        count = newcomers.explain(foreground, owners, labels, self.heights, boxy_girth, self._fit, windows, len(known))
-        return windows[:count]
+    def crop(self, sightings: Sightings, attended: Attended) -> Patches:
+        return Patches(*patches.cut(*self._seen, sightings.windows, attended.chosen))
 
     def learn(self, moment: Moment, sightings: Sightings, lesson: Lesson) -> None:
         windows, perspective = sightings.windows, self.scene.perspective
-        templates.learn(
-            *self._seen, self._templates, self._template_s, lesson.targets, windows, lesson.matched, moment.elapsed_s
-        )
+        looks = self.scene.shelter, self._templates, self._template_s
+        templates.learn(*self._seen, *looks, lesson.targets, windows, lesson.matched, moment.elapsed_s)
         self._refit_in_s -= moment.elapsed_s
         self._sample_in_s -= moment.elapsed_s
         if self._sample_in_s <= 0:
             if perspective.mostly_vehicles:
                 self.scene.shadows.observe(windows, SAMPLE_S - self._sample_in_s)
             self._sample_in_s = SAMPLE_S
-            for window in windows.take(lesson.walking):
-                if window["alone"] and window["girth"]:
-                    perspective.observe(*[window[name].item() for name in OUTLINE])
+            perspective.observe_windows(windows, lesson.walking)
         if self._refit_in_s <= 0:
             self._refit_in_s = REFIT_S
             perspective.refit()

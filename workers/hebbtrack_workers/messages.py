@@ -1,9 +1,8 @@
 """What the workers of one camera send each other within a frame. Boxes are in pixels of the working planes."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
-from hebbtrack_models.arrays import Bytes, Doubles, Flags, Integers, Records, Singles
+from hebbtrack_models.arrays import Bytes, Doubles, Integers, Records, Singles
 
 
 class Moment(NamedTuple):
@@ -15,23 +14,18 @@ class Moment(NamedTuple):
     number: int
 
 
-@dataclass(frozen=True, slots=True)
-class Predictions:
+class Predictions(NamedTuple):
     """From the associator, with one row for each track."""
 
     priors: Records
     """Of dtype `WINDOW`."""
-    confirmed: Flags
     labels: list[int]
 
 
-@dataclass(frozen=True, slots=True)
-class Sightings:
+class Sightings(NamedTuple):
     """From the ingest worker, with one row for each window."""
 
     windows: Records
-    patches: Bytes
-    masks: Bytes
     hiding: Records
     """The best places for the tracks that showed too little to propose a window."""
     heights: Singles
@@ -39,15 +33,28 @@ class Sightings:
     """The perspective, and the girth above which a target is no person."""
 
 
-@dataclass(frozen=True, slots=True)
-class Opinions:
+class Attended(NamedTuple):
+    """From the classifier worker: the windows whose patches it wants."""
+
+    chosen: Integers
+    viewed_s: Doubles
+    """For every window, how much viewing its patch stands for; 0 if it is passed over."""
+
+
+class Patches(NamedTuple):
+    """From the ingest worker, with one row for each chosen window."""
+
+    pixels: Bytes
+    masks: Bytes
+
+
+class Opinions(NamedTuple):
     """From the classifier worker, with one row for each window."""
 
-    codes: Singles
     evidence: Singles
     """Windows x tracks: the log-likelihood ratio of "that track" against "a stranger"."""
     viewed_s: Doubles
-    """How much viewing each patch stands for. Where it is 0, the patch was passed over, and its rows are blank."""
+    """As in `Attended`. Where it is 0, the rows are blank."""
 
 
 class Visit(NamedTuple):
@@ -59,15 +66,14 @@ class Visit(NamedTuple):
     end_s: float
 
 
-@dataclass(frozen=True, slots=True)
-class Lesson:
+class Lesson(NamedTuple):
     """From the associator: what to learn from this frame."""
 
     targets: Records
     """Of dtype `TARGET`, with one row for each track."""
     matched: Integers
     """Each track's window, or -1."""
-    walking: list[int]
+    walking: Integers
     """The windows of tracks that are going somewhere in full view, which are fair samples of the perspective."""
     labelled: dict[int, int]
     """By label, the windows that are unoccluded and surely that track's."""

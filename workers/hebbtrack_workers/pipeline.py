@@ -10,6 +10,7 @@ import numpy as np
 from hebbtrack_models.arrays import Bytes
 from hebbtrack_workers.association.associator import Associator
 from hebbtrack_workers.association.report import Report
+from hebbtrack_workers.association.roster import Roster
 from hebbtrack_workers.classifier import Classifier
 from hebbtrack_workers.classifiers import CLASSIFIERS, make_learner
 from hebbtrack_workers.colour import from_rgb
@@ -69,15 +70,18 @@ class Pipeline:
         sightings = self._lap("ingest", ingest.observe(shrink(picture, *ingest.scene.shape), moment, predictions))
         if ingest.scene.moved is not None:
             self._report.scene_changed(moment, ingest.scene.moved)
-        opinions = self._lap("classifier", classifier.judge(moment, sightings, predictions))
+        attended = self._lap("classifier", classifier.attend(moment, sightings))
+        patches = self._lap("ingest", ingest.crop(sightings, attended)) if len(attended.chosen) else None
+        opinions = self._lap("classifier", classifier.judge(attended, patches, predictions))
         lesson = self._lap("associator", associator.update(moment, predictions, sightings, opinions))
 
         ingest.learn(moment, sightings, lesson)
         self._lap("ingest", None)
-        classifier.learn(moment, opinions, lesson)
+        classifier.learn(lesson)
         self._identities.update(moment, lesson)
-        matches = self._lap("classifier", self._identities.review(moment, opinions, lesson, associator.present()))
-        associator.identify(moment, matches)
+        associator.identify(
+            moment, self._lap("classifier", self._identities.review(moment, lesson, associator.present))
+        )
         if ingest.scene.lost:
             self._end_tracks(EndReason.LOST)
         return self._lap("associator", self._frame(picture))
@@ -97,7 +101,7 @@ class Pipeline:
         return self._frame(self._last)
 
     def _frame(self, picture: Picture) -> Frame:
-        return self._counter.follow(self._report.frame(picture, self._associator.roster), self.layout)
+        return self._counter.follow(self._report.frame(picture), self.layout)
 
     def _lap(self, stage: str, result: Result) -> Result:
         """Charge `stage` with the time since the last lap."""
@@ -124,9 +128,10 @@ class Pipeline:
         if self._scene is None and self._memory:
             self._scene = Scene.from_bytes(self._memory, shape)
         self._scene, self._memory = self._scene or Scene.starting_from(shrink(picture, *shape)), None
-        self._report = Report(self.camera, shape, self._setup.calibration)
+        self._roster = Roster()
+        self._report = Report(self.camera, self._roster, shape, self._setup.calibration)
         self._ingest = Ingest(self._scene, self._setup)
-        self._associator = Associator(self._report, relink=self._setup.relink)
+        self._associator = Associator(self._roster, self._report, relink=self._setup.relink)
 
 
 def use_one_thread() -> None:

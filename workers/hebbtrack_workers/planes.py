@@ -4,9 +4,9 @@ import math
 
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
+from numpy.typing import NDArray
 
-from hebbtrack_models.arrays import Bytes, kernel
+from hebbtrack_models.arrays import Bytes, kernel, pixel_kernel, upto
 from hebbtrack_workers.picture import Picture
 
 WORKING_PIXELS = 384 * 288
@@ -27,30 +27,32 @@ def shrink(picture: Picture, rows: int, columns: int) -> Bytes:
     planes = np.empty((3, rows, columns), np.uint8)
     for plane, out in zip((picture.y, picture.u, picture.v), planes, strict=True):
         while plane.shape[0] >= 2 * rows and plane.shape[1] >= 2 * columns:
-            plane = halve(*_rows_of(plane))
-        if plane.shape == out.shape:
-            out[:] = plane
-        else:
+            shape = plane.shape[0] // 2, plane.shape[1] // 2
+            plane = halve(_in_rows(plane), out if shape == out.shape else np.empty(shape, np.uint8))
+        if plane.shape != out.shape:
             cv2.resize(plane, (columns, rows), out)  # by less than half, so interpolation loses little
+        elif plane is not out:
+            out[:] = plane
     return planes
 
 
-def _rows_of(plane: Bytes) -> tuple[Bytes, int, int, int]:
-    """A plane as the bytes that it spans, its stride and its shape: contiguous, as a kernel needs to vectorise."""
-    if plane.strides[1] != 1 or plane.strides[0] < plane.shape[1]:
-        plane = np.ascontiguousarray(plane)
-    rows, columns = plane.shape
-    span = (rows - 1) * plane.strides[0] + columns
-    return as_strided(plane, (span,), (1,), writeable=False), plane.strides[0], rows, columns
+def _in_rows(plane: Bytes) -> Bytes:
+    """Each row in one piece. A decoder pads them, which `halve` allows for."""
+    return plane if plane.strides[1] == 1 else np.ascontiguousarray(plane)
+
+
+@pixel_kernel
+def halve(plane: Bytes, result: Bytes) -> Bytes:
+    """The mean of every four pixels. OpenCV would wake its thread pool for this, in our users' own processes."""
+    h = np.uint16
+    for row in range(len(result)):
+        upper, lower = _pairs(plane, 2 * row), _pairs(plane, 2 * row + 1)
+        for x in upto(0, result.shape[1]):
+            evens, odds = h(h(upper[x] & h(255)) + h(lower[x] & h(255))), h(h(upper[x] >> h(8)) + h(lower[x] >> h(8)))
+            result[row, x] = h(evens + odds + h(2)) >> h(2)
+    return result
 
 
 @kernel
-def halve(pixels: Bytes, stride: int, rows: int, columns: int) -> Bytes:
-    """The mean of every four pixels. OpenCV would wake its thread pool for this, in our users' own processes."""
-    result = np.empty((rows // 2, columns // 2), np.uint8)
-    for row in range(rows // 2):
-        upper, lower, out = pixels[2 * row * stride :], pixels[(2 * row + 1) * stride :], result[row]
-        for x in range(len(out)):
-            above, below = np.uint16(upper[2 * x] + upper[2 * x + 1]), np.uint16(lower[2 * x] + lower[2 * x + 1])
-            out[x] = np.uint16(above + below + np.uint16(2)) >> np.uint16(2)
-    return result
+def _pairs(plane: Bytes, row: int) -> NDArray[np.uint16]:
+    return np.ascontiguousarray(plane[row, : plane.shape[1] // 2 * 2]).view(np.uint16)

@@ -37,7 +37,7 @@ class Scene:
         """Set for the one frame in which the scene changes, if that is news: whether it was the camera that moved."""
         self.lost = False
         """For one frame: this is another view altogether."""
-        self._upset_s = self._bustle = 0.0
+        self._upset_s = self._bustle = self._unchecked_s = 0.0
         self._relearned_ago_s = math.inf
         self._announced_ago_s = math.inf
         self._shift_px, self._steady_s = (0.0, 0.0), 0.0
@@ -59,6 +59,14 @@ class Scene:
         self.moved, self.lost = None, False
         self._relearned_ago_s += elapsed_s
         self._announced_ago_s += elapsed_s
+        self._unchecked_s += elapsed_s
+        at_rest = not self._upset_s and self._shift_px == (0.0, 0.0)
+        glimpse = self.background.glance(planes, held, elapsed_s) if at_rest else None
+        return glimpse or self._subtract_all(planes, held, elapsed_s)
+
+    def _subtract_all(self, planes: Bytes, held: Bytes, elapsed_s: float) -> Difference:
+        unchecked_s, self._unchecked_s = self._unchecked_s, 0.0
+        self._profile_in_s -= unchecked_s
         planes = self._steadied(planes, elapsed_s)
         difference = self.background.subtract(planes, held, elapsed_s, self._shadow_depth())
         upset = steadying.upset(difference.foreground, held)
@@ -66,7 +74,7 @@ class Scene:
             self._upset_s += elapsed_s
         else:
             self._upset_s = 0.0
-            self._bustle += min(elapsed_s / BUSTLE_MEMORY_S, 1.0) * (upset - self._bustle)
+            self._bustle += min(unchecked_s / BUSTLE_MEMORY_S, 1.0) * (upset - self._bustle)
         if self._upset_s < RELEARN_AFTER_S:
             return difference
         self._relearn(planes, held)
@@ -98,7 +106,6 @@ class Scene:
         if self._profile_in_s <= 0:
             self._profiles = steadying.profiles(cv2.convertScaleAbs(self.background.colour[0]))
             self._profile_in_s = PROFILE_S
-        self._profile_in_s -= elapsed_s
         dx, dy = map(steadying.shift, steadying.profiles(planes[0]), self._profiles)
         self._steady_s += elapsed_s
         if not (dx or dy) or math.dist((dx, dy), self._shift_px) > STEADY_PX:
@@ -137,7 +144,7 @@ class Scene:
             if saved["noise"].shape != shape:
                 return None
             scene = cls(Background(saved["colour"], saved["noise"]), Perspective(*shape))
-            scene.perspective.cells[:], scene.perspective.kinds = saved["cells"], tuple(saved["kinds"].tolist())
+            scene.perspective.cells[:], scene.perspective.kinds[:] = saved["cells"], saved["kinds"]
             scene.shelter[:] = saved["shelter"]
         scene.perspective.refit()
         return scene

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hebbtrack_models.arrays import Bytes, Singles, kernel
+from hebbtrack_models.arrays import Bytes, Real, Singles, kernel, pixel_kernel
 from hebbtrack_models.learners import inplace
 
 FEATURES = 48  # 32 to 128 recognise people equally well
@@ -69,7 +69,7 @@ def _respond(weights: Singles, inputs: Singles) -> tuple[Bytes, Bytes]:
     return winners, responses
 
 
-@kernel
+@pixel_kernel
 def encode(patches: Bytes, masks: Bytes, winners: Bytes, responses: Bytes) -> Singles:
     """(Each feature's share of each stripe)^(3/8), from every second pixel, weighted by mask and centrality.
 
@@ -82,11 +82,13 @@ def encode(patches: Bytes, masks: Bytes, winners: Bytes, responses: Bytes) -> Si
         for row in range(0, rows, 2):
             stripe = codes[n, row * STRIPES // rows]
             for column in range(0, columns, 2):
-                weight = masks[n, row, column] * centred[column]
+                if masks[n, row, column] == 0:
+                    continue
+                weight = np.float32(masks[n, row, column] * centred[column])
                 y = patches[n, row, column, 0] // LUMA_STEP
                 u, v = _chroma_index(patches[n, row, column, 1]), _chroma_index(patches[n, row, column, 2])
                 for rank in range(TOP_K):
-                    stripe[winners[y, u, v, rank]] += weight * responses[y, u, v, rank]
+                    stripe[winners[y, u, v, rank]] += weight * np.float32(responses[y, u, v, rank])
         for stripe in codes[n]:
             total = np.float32(stripe.sum() + EMPTY_STRIPE_PIXELS)
             for feature in range(FEATURES):
@@ -96,5 +98,5 @@ def encode(patches: Bytes, masks: Bytes, winners: Bytes, responses: Bytes) -> Si
 
 
 @kernel
-def _chroma_index(value: int) -> int:
-    return (min(max(int(value) - 128, -CHROMA_REACH), CHROMA_REACH) + CHROMA_REACH) // CHROMA_STEP
+def _chroma_index(value: int) -> Real:
+    return np.uint64((min(max(int(value) - 128, -CHROMA_REACH), CHROMA_REACH) + CHROMA_REACH) // CHROMA_STEP)

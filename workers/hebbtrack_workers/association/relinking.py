@@ -5,15 +5,18 @@ followed now. A new track is a body with no past. The flow gives each past at mo
 """
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from hebbtrack_models import flow
-from hebbtrack_workers.association.lifecycle import Life
-from hebbtrack_workers.association.roster import Roster
-from hebbtrack_workers.association.trail import REVISABLE_S, Step, Trail
+from hebbtrack_models.arrays import Doubles, Integers, Record, Records, kernel
+from hebbtrack_workers.association import bodies, trail
+from hebbtrack_workers.association.lifecycle import is_doubted
+from hebbtrack_workers.association.roster import Name, Roster, Table
+from hebbtrack_workers.association.trail import REVISABLE_S
 
+FULL_EVIDENCE_S = 0.4  # successive patches are alike, so more than this adds no certainty
 READY_S = 0.2  # of clear viewing, before a body takes part
 
 # Costs are negative log-likelihoods, like the classifier's evidence that is set against them.
@@ -28,103 +31,103 @@ COURSE_S = 1.0
 SIZE_SPREAD = 0.3  # of the logarithm of the height
 DEPTH_WEIGHT = 1.6  # a step in depth shows smaller than one across
 OVERLAP_S = 0.3  # a target's new track may begin a moment before its old one falters
+INSTANT_S = 1e-6  # less than lies between any two frames
 
 
-class Joint(NamedTuple):
+_Joint: TypeAlias = tuple[float, float, float]
+"""A cost, and a `Link`'s two times."""
+
+
+class Link(NamedTuple):
     """A past that is kept before `until_s`, and goes on as a body's steps from `from_s`."""
 
-    cost: float
+    past: Name
+    body: int
+    """A row of the roster."""
     until_s: float
     from_s: float
 
 
-class Link(NamedTuple):
-    past: Life
-    body: int
-    """A row of the roster."""
-    joint: Joint
-
-
 def find_links(roster: Roster, now_s: float) -> list[Link]:
     """The links that differ from those in force."""
-    lives = roster.lives
-    bodies = [
-        row
-        for row, (life, viewed_s) in enumerate(zip(lives, roster.evidence_s.tolist(), strict=True))
-        if viewed_s >= READY_S and life.body.is_real and (life.fresh or life.doubt_since_s is not None)
-    ]
-    pasts = [
-        row for row, life in enumerate(lives) if life.doubt_since_s is not None and (row in bodies or life.body.faint_s)
-    ]
-    if not bodies or not pasts or len({*bodies, *pasts}) < 2:
+    network = _network(roster.table, now_s)
+    if network is None:
         return []
-    evidence = roster.evidence().tolist()
-    miss_costs = [PARTING_COST if past in bodies and not lives[past].fresh else 0.0 for past in pasts]
-    birth_costs = [_stranger_cost(lives[body]) for body in bodies]
-    costs = np.full((len(pasts), len(bodies)), np.inf)
-    joints = {}
+    pasts, rows, times_s, *costs = network
+    pairs = zip(*flow.assign(*costs), strict=True)
+    return [
+        Link(roster.names[pasts[i]], int(rows[j]), *times_s[i, j].tolist()) for i, j in pairs if pasts[i] != rows[j]
+    ]
+
+
+@kernel
+def _network(table: Table, now_s: float) -> tuple[Integers, Integers, Doubles, Doubles, Doubles, Doubles] | None:
+    """The rows of the pasts and of the bodies, each pair's times, and the flow's costs. None if no link can change."""
+    lives, count = table.lives, len(table.lives)
+    ready, sought = np.zeros(count, np.bool_), np.zeros(count, np.bool_)
+    for row, life in enumerate(lives):
+        body = table.bodies[row]
+        ready[row] = table.evidence_s[row] >= READY_S and bodies.is_real(body) and (life.fresh or is_doubted(life))
+        sought[row] = is_doubted(life) and (ready[row] or body.faint_s > 0)
+    pasts, rows = np.nonzero(sought)[0], np.nonzero(ready)[0]
+    costs, times_s = np.full((len(pasts), len(rows)), np.inf), np.zeros((len(pasts), len(rows), 2))
+    miss_costs, birth_costs, joined = np.empty(len(pasts)), np.empty(len(rows)), False
     for i, past in enumerate(pasts):
-        for j, body in enumerate(bodies):
-            fresh = lives[body].fresh
-            overrules = past != body and (past in bodies or not fresh)
-            cost = CHANGE_COST * overrules - evidence[body][past]
-            if past == body:
+        miss_costs[i] = PARTING_COST if ready[past] and not lives[past].fresh else 0.0
+        for j, row in enumerate(rows):
+            fresh, birth_costs[j] = lives[row].fresh, _stranger_cost(lives[row])
+            overrules = past != row and (ready[past] or not fresh)
+            cost = CHANGE_COST * overrules - table.evidence[row, past] / max(table.evidence_s[row], FULL_EVIDENCE_S)
+            if past == row:
                 costs[i, j] = np.inf if fresh else cost  # a new track has learned only what it is now judged by
-            elif cost < miss_costs[i] + birth_costs[j] and (joint := _joint(lives[past], lives[body], now_s)):
-                costs[i, j], joints[i, j] = cost + joint.cost, joint
-    if not joints:
-        return []
-    pairs = zip(*flow.assign(costs, np.array(miss_costs), np.array(birth_costs)), strict=True)
-    return [Link(lives[pasts[i]], bodies[j], joints[i, j]) for i, j in pairs if (i, j) in joints]
+            elif cost < miss_costs[i] + birth_costs[j]:
+                joint_cost, times_s[i, j, 0], times_s[i, j, 1] = _joint(table, past, row, now_s)
+                if joint_cost < MAX_JOINT_COST:
+                    costs[i, j], joined = cost + joint_cost, True
+    return (pasts, rows, times_s, costs, miss_costs, birth_costs) if joined else None
 
 
-def splice(past: Trail, body: Trail, joint: Joint) -> float:
-    """Exchange the ends of two trails. Returns the time from which they changed."""
-    mine, theirs = past.since(joint.until_s), body.since(joint.from_s)
-    between = [step._replace(weight=0.0) for step in mine if step.offset_s < joint.from_s]
-    past.replace(joint.until_s, between + theirs)
-    body.replace(joint.from_s, mine[len(between) :])
-    return mine[0].time
-
-
-def _stranger_cost(life: Life) -> float:
+@kernel
+def _stranger_cost(life: Record) -> float:
     if not life.fresh:
         return PARTING_COST
     return ENTRY_COST if life.entered else NEW_COST
 
 
-def _joint(past: Life, body: Life, now_s: float) -> Joint | None:
-    """The likeliest way for `body` to be what became of `past`."""
-    assert past.doubt_since_s is not None
+@kernel
+def _joint(table: Table, past: int, body: int, now_s: float) -> _Joint:
+    """The likeliest way for one row's `body` to be what became of another's `past`."""
+    mine, its = trail.steps_of(table.trails[past], table.shelves), trail.steps_of(table.trails[body], table.shelves)
     oldest_s = now_s - REVISABLE_S
-    sure_s = max(past.doubt_since_s, oldest_s)
-    if body.fresh:
-        start = body.trail.first
-        if start.offset_s <= max(sure_s - OVERLAP_S, oldest_s, past.trail.first.offset_s):
-            return None
-        start = body.trail.arrival()
-        ends_s = sure_s, past.trail.last_seen().offset_s, start.offset_s
-        options = [_leap(past.trail, min(max(end_s, oldest_s), start.offset_s - 1e-3), start) for end_s in ends_s]
-    else:
-        assert body.doubt_since_s is not None
-        since_s = max(sure_s, body.doubt_since_s)
-        together = zip(reversed(past.trail.since(since_s)), reversed(body.trail.since(since_s)), strict=False)
-        options = [Joint(_distance(mine, its.x, its.y, NEAR), mine.offset_s, mine.offset_s) for mine, its in together]
-    best = min(options, default=None)
-    return best if best and best.cost < MAX_JOINT_COST else None
+    sure_s = max(table.lives[past].doubt_since_s, oldest_s)
+    best = math.inf, 0.0, 0.0
+    if not table.lives[body].fresh:
+        since_s = max(sure_s, table.lives[body].doubt_since_s)
+        for back in range(1, min(len(mine) - trail.index(mine, since_s), len(its) - trail.index(its, since_s)) + 1):
+            step = mine[-back]
+            option = _distance(step, its[-back].x, its[-back].y, NEAR), step.offset_s, step.offset_s
+            best = option if option < best else best
+    elif its[0].offset_s > max(sure_s - OVERLAP_S, oldest_s, mine[0].offset_s):
+        start = its[trail.arrival(its)]
+        for end_s in (sure_s, mine[trail.last_seen(mine)].offset_s, start.offset_s):
+            option = _leap(mine, min(max(end_s, oldest_s), start.offset_s - INSTANT_S), start)
+            best = option if option < best else best
+    return best
 
 
-def _leap(trail: Trail, end_s: float, start: Step) -> Joint:
-    """From where `trail` was at `end_s`, unseen, to `start`."""
-    end = trail.steps[max(trail.index(math.nextafter(end_s, math.inf)) - 1, 0)]
-    before = trail.steps[trail.index(end.offset_s - COURSE_S)]
+@kernel
+def _leap(steps: Records, end_s: float, start: Record) -> _Joint:
+    """From where a trail was at `end_s`, unseen, to `start`."""
+    end = steps[max(trail.index(steps, end_s + INSTANT_S / 2) - 1, 0)]
+    before = steps[trail.index(steps, end.offset_s - COURSE_S)]
     gap_s = max(start.offset_s - end.offset_s, 0.0)
     ahead = min(gap_s, COURSE_S) / max(end.offset_s - before.offset_s, COURSE_S / 3)
     spread = NEAR + WANDER * math.sqrt(gap_s)
     cost = _distance(end, start.x - ahead * (end.x - before.x), start.y - ahead * (end.y - before.y), spread)
     cost += 0.5 * math.log(spread / NEAR) + 0.5 * (math.log(start.height / end.height) / SIZE_SPREAD) ** 2
-    return Joint(cost, math.nextafter(end.offset_s, math.inf), start.offset_s)
+    return cost, end.offset_s + INSTANT_S / 2, start.offset_s
 
 
-def _distance(step: Step, x: float, y: float, spread: float) -> float:
-    return 0.5 * ((x - step.x) ** 2 + (DEPTH_WEIGHT * (y - step.y)) ** 2) / (spread * step.height) ** 2
+@kernel
+def _distance(step: Record, x: float, y: float, spread: float) -> float:
+    return float(0.5 * ((x - step.x) ** 2 + (DEPTH_WEIGHT * (y - step.y)) ** 2) / (spread * step.height) ** 2)

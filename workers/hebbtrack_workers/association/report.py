@@ -1,14 +1,15 @@
 """Turns what the associator decides into what users get: tracks, events and pieces of paths."""
 
 import math
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from hebbtrack_models.arrays import Doubles
+from hebbtrack_models.arrays import Doubles, Record, Records, kernel
 from hebbtrack_models.calibration import Calibration
-from hebbtrack_workers.association.lifecycle import Life
-from hebbtrack_workers.association.roster import Roster
+from hebbtrack_workers.association import trail
+from hebbtrack_workers.association.lifecycle import is_confirmed
+from hebbtrack_workers.association.roster import Roster, Table
 from hebbtrack_workers.messages import Moment
 from hebbtrack_workers.picture import Picture
 from hebbtrack_workers.results import (
@@ -31,100 +32,151 @@ PIECE_S = 1.0  # with a second of lag, a crash then costs no more than the last 
 GUESS_S = 1.5  # after this long unseen, a predicted box is more often wrong than right, and frames leave it out
 SPEED_STEP_S = 0.1
 
+Shape: TypeAlias = tuple[int, int]
+"""The rows and columns of the working planes."""
+_Two: TypeAlias = tuple[float, float]
+_Four: TypeAlias = tuple[float, float, float, float]
+_Shown: TypeAlias = tuple[int, int, _Four, _Two, float, _Two]
+"""A row, and its state, box, velocity, confidence and foot."""
+_STATES = TrackState.MOVING, TrackState.STOPPED, TrackState.OCCLUDED
+
 
 class Report:
-    def __init__(self, camera: str, shape: tuple[int, int], calibration: Calibration | None) -> None:
+    """Tracks are given by their rows in the `roster`."""
+
+    def __init__(self, camera: str, roster: Roster, shape: Shape, calibration: Calibration | None) -> None:
         self._camera = camera
-        self._rows, self._columns = shape
+        self._roster = roster
+        self._shape = shape
         self._calibration = calibration
         self._events: list[Event] = []
         self._paths: list[PathPiece] = []
 
-    def frame(self, picture: Picture, roster: Roster) -> Frame:
+    def frame(self, picture: Picture) -> Frame:
         """The tracks now, with all that was reported since the last frame."""
-        tracks = []
-        velocities = roster.targets["velocity"].tolist()
-        for life, (across, down) in zip(roster.lives, velocities, strict=True):
-            if life.confirmed and life.body.missing_s < GUESS_S:
-                foot_down = down + life.trail.growth() / 2
-                tracks.append(self._track(life, Velocity(across / self._columns, foot_down / self._rows)))
-            if life.confirmed and picture.offset_s >= life.piece_due_s:
-                self._send_path(picture.offset_s, life)
+        names, (shown, due) = self._roster.names, _show(self._roster.table, picture.offset_s, self._shape)
+        tracks = [
+            Track(names[row].id, names[row].identity, _STATES[state], Box(*box), Velocity(*velocity), confidence)
+            for row, state, box, velocity, confidence, _ in shown
+        ]
+        if self._calibration is not None and tracks:
+            tracks = _placed(tracks, np.array([foot for *_, foot in shown]), self._calibration)
+        for row in due:
+            self._send_path(picture.offset_s, row)
         news = tuple(self._events), tuple(self._paths)
         self._events, self._paths = [], []
         size = picture.width, picture.height
         return Frame(self._camera, picture.time, picture.number, picture.pts, *size, tuple(tracks), *news)
 
-    def start(self, moment: Moment, life: Life) -> None:
-        self._add(moment, life, EventType.TRACK_STARTED, life.state, started_at=life.trail.first.time)
+    def start(self, moment: Moment, row: int) -> None:
+        self._add(moment, row, EventType.TRACK_STARTED, started_at=self._roster.steps(row)["time"].item(0))
 
-    def change(self, moment: Moment, life: Life, change: EventType) -> None:
-        self._add(moment, life, change, life.state)
+    def change(self, moment: Moment, row: int, change: EventType) -> None:
+        self._add(moment, row, change)
 
-    def identify(self, moment: Moment, life: Life, previous: str, score: float) -> None:
-        self._add(moment, life, EventType.IDENTITY_MATCHED, life.state, previous=previous, score=score)
+    def identify(self, moment: Moment, row: int, previous: str, score: float) -> None:
+        self._add(moment, row, EventType.IDENTITY_MATCHED, previous=previous, score=score)
 
-    def end(self, moment: Moment, life: Life, reason: EndReason) -> None:
-        life.trail.trim_end()
-        first, last = life.trail.first.time, life.trail.steps[-1].time
+    def end(self, moment: Moment, row: int, reason: EndReason) -> None:
+        first, last = self._roster.steps(row)["time"][[0, -1]].tolist()
         summary = Summary(first, last, last - first)
-        self._add(moment, life, EventType.TRACK_ENDED, TrackState.ENDED, reason=reason, summary=summary)
-        self._send_path(moment.offset_s, life)
+        self._add(moment, row, EventType.TRACK_ENDED, state=TrackState.ENDED, reason=reason, summary=summary)
+        self._send_path(moment.offset_s, row)
 
-    def merge(self, moment: Moment, absorbed: Life, into: Life) -> None:
-        self._add(moment, absorbed, EventType.TRACK_MERGED, TrackState.ENDED, box_of=into, into=into.id)
+    def merge(self, moment: Moment, absorbed: int, into: int) -> None:
+        heir, box = self._roster.names[into].id, self._last_box(into)
+        self._add(moment, absorbed, EventType.TRACK_MERGED, state=TrackState.ENDED, box=box, into=heir)
         self._send_path(moment.offset_s, into)
 
-    def swap(self, moment: Moment, one: Life, other: Life, since: float) -> None:
+    def swap(self, moment: Moment, one: int, other: int, since: float) -> None:
         span = Span(since, moment.time)
-        for life, partner in ((one, other), (other, one)):
-            self._add(moment, life, EventType.TRACK_REVISED, life.state, span=span, swapped_with=partner.id)
-            self._send_path(moment.offset_s, life)
+        for row, partner in ((one, other), (other, one)):
+            self._add(moment, row, EventType.TRACK_REVISED, span=span, swapped_with=self._roster.names[partner].id)
+            self._send_path(moment.offset_s, row)
 
     def scene_changed(self, moment: Moment, moved: bool) -> None:
         self._events.append(Event(EventType.SCENE_CHANGED, moment.time, self._camera, moved=moved))
 
-    def _add(
-        self, moment: Moment, life: Life, kind: EventType, state: TrackState, box_of: Life | None = None, **details: Any
-    ) -> None:
-        box = self._last_box(box_of or life)
-        self._events.append(Event(kind, moment.time, self._camera, life.id, life.identity, box, state=state, **details))
+    def _add(self, moment: Moment, row: int, kind: EventType, **details: Any) -> None:
+        name, state = self._roster.names[row], _STATES[_state(self._roster.table.lives[row])]
+        fields = {"box": self._last_box(row), "state": state} | details
+        self._events.append(Event(kind, moment.time, self._camera, name.id, name.identity, **fields))
 
-    def _track(self, life: Life, velocity: Velocity) -> Track:
-        step, world = life.trail.steps[-1], None
-        if self._calibration is not None:
-            foot = self._feet(np.array([[step.x, step.y, step.width, step.height]]))
-            here, soon = self._calibration.to_ground(foot + np.outer((0, SPEED_STEP_S), velocity)).tolist()
-            speed = math.dist(here, soon) / SPEED_STEP_S
-            world = None if math.isnan(speed) else World(here[0], here[1], speed)
-        return Track(life.id, life.identity, life.state, self._last_box(life), velocity, step.weight, world)
+    def _last_box(self, row: int) -> Box:
+        return Box(*_box(_extent(self._roster.steps(row)[-1]), self._shape))
 
-    def _send_path(self, now_s: float, life: Life) -> None:
-        life.piece_due_s = now_s + PIECE_S
-        if change := life.trail.take_change():
-            points = np.zeros(len(change.steps), PATH_POINT)
-            points[:] = [
-                (step.time, step.number, self._box(*box), not step.weight, math.nan)
-                for step, box in zip(change.steps, change.boxes.tolist(), strict=True)
-            ]
-            if self._calibration is not None:
-                points["world"] = self._calibration.to_ground(self._feet(change.boxes))
-            self._paths.append(PathPiece(life.id, change.start, points))
-
-    def _last_box(self, life: Life) -> Box:
-        step = life.trail.steps[-1]
-        return self._box(step.x, step.y, step.width, step.height)
-
-    def _box(self, x: float, y: float, width: float, height: float) -> Box:
-        """From working pixels to fractions of the frame, and cut to it."""
-        left, top = _fraction(x - width / 2, self._columns), _fraction(y - height / 2, self._rows)
-        right, bottom = _fraction(x + width / 2, self._columns), _fraction(y + height / 2, self._rows)
-        return Box(left, top, right - left, bottom - top)
-
-    def _feet(self, boxes: Doubles) -> Doubles:
-        """In fractions of the frame. They may lie outside it."""
-        return np.stack([boxes[:, 0] / self._columns, (boxes[:, 1] + boxes[:, 3] / 2) / self._rows], axis=1)
+    def _send_path(self, now_s: float, row: int) -> None:
+        changed, start, points, feet = _take_piece(self._roster.table, row, now_s, self._shape)
+        if changed:
+            points["world"] = math.nan if self._calibration is None else self._calibration.to_ground(feet)
+            self._paths.append(PathPiece(self._roster.names[row].id, start, points))
 
 
+def _placed(tracks: list[Track], feet: Doubles, calibration: Calibration) -> list[Track]:
+    ahead = feet + SPEED_STEP_S * np.array([track.velocity for track in tracks])
+    here, soon = calibration.to_ground(np.concatenate([feet, ahead])).reshape(2, -1, 2)
+    speeds = np.hypot(*(soon - here).T) / SPEED_STEP_S
+    return [
+        track if math.isnan(speed) else track._replace(world=World(x, y, speed))
+        for track, (x, y), speed in zip(tracks, here.tolist(), speeds.tolist(), strict=True)
+    ]
+
+
+@kernel
+def _show(table: Table, now_s: float, shape: Shape) -> tuple[list[_Shown], list[int]]:
+    """The tracks that a frame shows, and the rows that are due to send a piece of their path."""
+    shown, due = [], []
+    for row, life in enumerate(table.lives):
+        steps = trail.steps_of(table.trails[row], table.shelves)
+        if is_confirmed(life) and table.bodies[row].missing_s < GUESS_S:
+            across, down = table.targets[row].velocity[0], table.targets[row].velocity[1] + trail.growth(steps) / 2
+            velocity, extent = (across / shape[1], down / shape[0]), _extent(steps[-1])
+            shown.append((row, _state(life), _box(extent, shape), velocity, steps[-1].weight, _foot(extent, shape)))
+        if is_confirmed(life) and now_s >= life.piece_due_s:
+            due.append(row)
+    return shown, due
+
+
+@kernel
+def _take_piece(table: Table, row: int, now_s: float, shape: Shape) -> tuple[bool, float, Records, Doubles]:
+    """Whether the path has changed, from when on, its points but for `world`, and their feet."""
+    table.lives[row].piece_due_s = now_s + PIECE_S
+    changed = table.trails[row].changed_s < math.inf
+    start, steps, boxes = trail.take_change(table.trails[row], table.shelves)
+    points, feet = np.zeros(len(steps), PATH_POINT), np.empty((len(steps), 2))
+    for i, step in enumerate(steps):
+        point, extent = points[i], (boxes[i, 0], boxes[i, 1], boxes[i, 2], boxes[i, 3])
+        point.time, point.frame, point.occluded = step.time, step.number, step.weight == 0
+        point.box[0], point.box[1], point.box[2], point.box[3] = _box(extent, shape)
+        feet[i, 0], feet[i, 1] = _foot(extent, shape)
+    return changed, start, points, feet
+
+
+@kernel
+def _state(life: Record) -> int:
+    """An index into `_STATES`."""
+    return 2 if life.occluded else 1 if life.stopped else 0
+
+
+@kernel
+def _extent(step: Record) -> _Four:
+    return step.x, step.y, step.width, step.height
+
+
+@kernel
+def _box(extent: _Four, shape: Shape) -> _Four:
+    """From working pixels to fractions of the frame, and cut to it."""
+    (x, y, width, height), (rows, columns) = extent, shape
+    left, top = _fraction(x - width / 2, columns), _fraction(y - height / 2, rows)
+    return left, top, _fraction(x + width / 2, columns) - left, _fraction(y + height / 2, rows) - top
+
+
+@kernel
+def _foot(extent: _Four, shape: Shape) -> _Two:
+    """In fractions of the frame. It may lie outside it."""
+    return extent[0] / shape[1], (extent[1] + extent[3] / 2) / shape[0]
+
+
+@kernel
 def _fraction(pixels: float, size: int) -> float:
-    return 0.0 if pixels < 0 else 1.0 if pixels > size else pixels / size
+    return 0.0 if pixels < 0 else 1.0 if pixels >= size else min(pixels / size, 1.0)

@@ -1,84 +1,114 @@
 """The tracks of one camera, as a table.
 
-A row is a body: something that is being followed through the picture. A `Life` is a track: an id, a past and a learner.
-Every body carries one track, and a revision moves tracks between rows.
+A row is a body: something that is being followed through the picture. A track is a name, a life and a trail. Every body
+carries one track, and a revision moves tracks between rows.
 """
 
 import itertools
-import math
+import secrets
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from hebbtrack_models import motion
-from hebbtrack_models.arrays import Doubles, Integers, Records, Singles, kernel
-from hebbtrack_workers.association.lifecycle import OCCLUDED_BELOW, Life
-from hebbtrack_workers.messages import Opinions
+from hebbtrack_models.arrays import Doubles, Records
+from hebbtrack_models.windows import extended
+from hebbtrack_workers.association import bodies, lifecycle, trail
+from hebbtrack_workers.messages import Visit
 
-EVIDENCE_MEMORY_S = 1.0
-FULL_EVIDENCE_S = 0.4  # successive patches are alike, so more than this adds no certainty
+FIRST_SHELVES = 8, 64  # tracks and steps; both are doubled as needed
+
+
+def new_id() -> str:
+    """64 random bits: unique across cameras, machines and restarts, with no counter to share."""
+    return secrets.token_hex(8)
+
+
+@dataclass(slots=True, eq=False)
+class Name:
+    label: int
+    """Its class in the learner."""
+    id: str = ""
+    identity: str = ""
+    """Both are given when it is confirmed."""
+
+
+class Table(NamedTuple):
+    """All that the kernels work on."""
+
+    targets: Records
+    bodies: Records
+    lives: Records
+    trails: Records
+    shelves: Records
+    evidence: Doubles
+    """Bodies x tracks: the sum of what the classifier has thought of each body since it was last hidden."""
+    evidence_s: Doubles
+    """How much clear viewing each body's evidence rests on."""
 
 
 class Roster:
     def __init__(self) -> None:
-        self.targets: Records = np.zeros(0, motion.TARGET)
-        self.lives: list[Life] = []
-        self.evidence_s: Doubles = np.zeros(0)
-        """How much clear viewing each body's evidence rests on."""
-        self._evidence: Doubles = np.zeros((0, 0))
+        rows = (np.zeros(0, dtype) for dtype in (motion.TARGET, bodies.BODY, lifecycle.LIFE, trail.TRAIL))
+        self.table = Table._make((*rows, np.zeros(FIRST_SHELVES, trail.STEP), np.zeros((0, 0)), np.zeros(0)))
+        self.names: list[Name] = []
         self._labels = itertools.count()
 
-    def evidence(self) -> Doubles:
-        """Bodies x tracks: what the classifier has thought of each body since it was last hidden."""
-        return self._evidence / np.maximum(self.evidence_s, FULL_EVIDENCE_S)[:, None]
+    def steps(self, row: int) -> Records:
+        return trail.steps_of(self.table.trails[row], self.table.shelves)
 
-    def looks_like_itself(self, row: int) -> bool:
-        return bool(self._evidence[row, row] >= 0)
-
-    def weigh(self, windows: Records, matched: Integers, opinions: Opinions, elapsed_s: float) -> None:
-        kept = math.exp(-elapsed_s / EVIDENCE_MEMORY_S)
-        _accumulate(self._evidence, self.evidence_s, windows, matched, opinions.evidence, opinions.viewed_s, kept)
+    def visit(self, row: int) -> Visit:
+        name, offsets_s = self.names[row], self.steps(row)["offset_s"]
+        return Visit(name.label, name.identity, offsets_s.item(0), offsets_s.item(-1))
 
     def add(self, windows: Records) -> None:
         """Start a tentative track at each window."""
-        used = set(self.targets["slot"].tolist())
-        slots = itertools.islice(itertools.filterfalse(used.__contains__, itertools.count()), len(windows))
-        before = len(self.lives)
-        self.targets = motion.append(self.targets, windows, np.fromiter(slots, np.int64))
-        self.lives += [Life(next(self._labels)) for _ in range(len(windows))]
-        evidence = np.zeros((len(self.lives), len(self.lives)))
-        evidence[:before, :before] = self._evidence
-        self._evidence, self.evidence_s = evidence, np.append(self.evidence_s, np.zeros(len(windows)))
+        old, before, count = self.table, len(self.names), len(windows)
+        self.names += [Name(next(self._labels)) for _ in range(count)]
+        self.table = Table(
+            motion.append(old.targets, windows, np.array(_unused(old.targets["slot"].tolist(), count))),
+            _with_rows(old.bodies, [bodies.BLANK] * count),
+            _with_rows(old.lives, [lifecycle.BLANK] * count),
+            _with_rows(old.trails, list(map(trail.blank, _unused(old.trails["shelf"].tolist(), count)))),
+            old.shelves,
+            np.zeros((before + count, before + count)),
+            np.zeros(before + count),
+        )
+        self.table.evidence[:before, :before], self.table.evidence_s[:before] = old.evidence, old.evidence_s
+        self.make_room(0)
+
+    def make_room(self, steps: int) -> None:
+        """Let the shelves hold a trail of more than so many steps for every track."""
+        tracks, length = self.table.shelves.shape
+        if len(self.names) > tracks or steps >= length:
+            shape = 2 * len(self.names) if len(self.names) > tracks else tracks, max(2 * steps, length)
+            shelves = np.zeros(shape, trail.STEP)
+            shelves.view(np.uint8)[:tracks, : length * trail.STEP.itemsize] = self.table.shelves.view(np.uint8)
+            self.table = self.table._replace(shelves=shelves)
 
     def exchange(self, one: int, other: int) -> None:
         """Let two bodies carry each other's tracks."""
-        first, second = self.lives[one], self.lives[other]
-        self.lives[one], self.lives[other] = second, first
-        first.body, second.body = second.body, first.body
-        self.targets["confirmed"][[one, other]] = second.confirmed, first.confirmed
-        self._evidence[:, [one, other]] = self._evidence[:, [other, one]]
+        table = self.table
+        self.names[one], self.names[other] = self.names[other], self.names[one]
+        for column in (table.lives, table.trails, table.targets["confirmed"], table.evidence.T):
+            column[[one, other]] = column[[other, one]]
 
     def keep(self, rows: list[int]) -> None:
         """Drop all other rows."""
-        self.lives = [self.lives[row] for row in rows]
-        self.targets, self.evidence_s = self.targets.take(rows), self.evidence_s.take(rows)
-        self._evidence = self._evidence.take(rows, axis=0).take(rows, axis=1)
+        old, kept = self.table, np.array(rows, np.int64)
+        self.names = [self.names[row] for row in rows]
+        records = (column.take(kept) for column in (old.targets, old.bodies, old.lives, old.trails))
+        evidence = old.evidence.take(kept, axis=0).take(kept, axis=1)
+        self.table = Table._make((*records, old.shelves, evidence, old.evidence_s.take(kept)))
 
 
-@kernel
-def _accumulate(
-    sums: Doubles,
-    sums_s: Doubles,
-    windows: Records,
-    matched: Integers,
-    evidence: Singles,
-    viewed_s: Doubles,
-    kept: float,
-) -> None:
-    for row, index in enumerate(matched):
-        if index < 0 or windows[index].support < OCCLUDED_BELOW:
-            sums[row], sums_s[row] = 0.0, 0.0  # whoever comes out may not be who went in
-            continue
-        weight_s = viewed_s[index] * (windows[index].support * (1 - windows[index].overlap)) ** 2
-        sums_s[row] = kept * sums_s[row] + weight_s
-        for column in range(len(sums)):
-            sums[row, column] = kept * sums[row, column] + weight_s * evidence[index, column]
+def _unused(used: Iterable[int], count: int) -> list[int]:
+    return list(itertools.islice(itertools.filterfalse(set(used).__contains__, itertools.count()), count))
+
+
+def _with_rows(records: Records, rows: list[tuple[float, ...]]) -> Records:
+    result = extended(records, len(rows))
+    result[len(records) :] = rows
+    return result

@@ -1,14 +1,15 @@
-"""The recent past of one track, for as long as it may be revised."""
+"""The recent past of each track, for as long as it may be revised.
+
+A trail is a record of `TRAIL`, and its steps lie on one row of `shelves`. The first step of the whole track stays in
+front when other old ones are let go.
+"""
 
 import math
-from bisect import bisect_left
-from operator import attrgetter
-from typing import NamedTuple
 
 import numpy as np
 
 from hebbtrack_models import smoothing
-from hebbtrack_models.arrays import Doubles
+from hebbtrack_models.arrays import Doubles, Record, Records, kernel
 
 REVISABLE_S = 10.0
 REWRITTEN_S = smoothing.REACH * smoothing.SIZE_S  # a new sighting moves the smoothed points this far back
@@ -16,123 +17,175 @@ GROWTH_S = 2.0  # long enough to average out the bobbing of a stride
 MAX_TRIM_S = 1.5  # someone who lingers half out of the frame is there all the same
 WHOLE_HEIGHT = 0.7  # of a person's height a moment later
 
+STEP = np.dtype(
+    [
+        ("offset_s", "f8"),
+        ("time", "f8"),
+        ("number", "i8"),
+        ("x", "f8"),  # a box in working pixels
+        ("y", "f8"),
+        ("width", "f8"),
+        ("height", "f8"),
+        ("weight", "f8"),  # how much of the target showed; 0 means that it is predicted
+        ("upright", "?"),
+        ("inside", "?"),  # nearly all of it is in the frame
+    ],
+    align=True,
+)
+TRAIL = np.dtype(
+    [
+        ("shelf", "i8"),
+        ("count", "i8"),
+        ("changed_s", "f8"),  # of the oldest step that has changed since the last piece was taken; else infinity
+        ("changed_time", "f8"),
+        ("gap_from_s", "f8"),  # of the sightings on either side of the last gap
+        ("gap_until_s", "f8"),
+        ("settled_s", "f8"),
+    ],
+    align=True,
+)
 
-class Step(NamedTuple):
-    """A box in working pixels. Its weight is how much of the target showed; 0 means that it is predicted."""
 
-    offset_s: float
-    time: float
-    number: int
-    x: float
-    y: float
-    width: float
-    height: float
-    weight: float
-    upright: bool
-    inside: bool
-    """Nearly all of it is in the frame."""
+def blank(shelf: int) -> tuple[float, ...]:
+    """The fields of a new `TRAIL`."""
+    return shelf, 0, math.inf, 0.0, -math.inf, -math.inf, -math.inf
 
 
-class Change(NamedTuple):
-    """Steps that replace all from the time `start` on, with their smoothed boxes."""
-
-    start: float
-    steps: list[Step]
-    boxes: Doubles
+@kernel
+def steps_of(trail: Record, shelves: Records) -> Records:
+    steps: Records = shelves[trail.shelf, : trail.count]
+    return steps
 
 
-def _is_scrap(step: Step, later: Step) -> bool:
-    return later.upright and step.height < WHOLE_HEIGHT * later.height
+@kernel
+def index(steps: Records, offset_s: float) -> int:
+    """Of the first step at or after `offset_s`."""
+    low, high = 0, len(steps)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if steps[middle].offset_s < offset_s else (low, middle)
+    return low
 
 
-class Trail:
-    def __init__(self) -> None:
-        self.steps: list[Step] = []
-        self.first: Step
-        """Of the whole track, whose oldest steps are let go."""
-        self._changed: Step | None = None
-        self._gap: tuple[Step, Step] | None = None
-        """The sightings on either side of the last gap."""
-        self._settled_s = -math.inf
+@kernel
+def last_seen(steps: Records) -> int:
+    last = len(steps) - 1
+    while last > 0 and not steps[last].weight:
+        last -= 1
+    return last
 
-    def add(self, step: Step) -> None:
-        if not self.steps:
-            self.first = step
-        elif step.weight and not self.steps[-1].weight:
-            self._gap = self.last_seen(), step
-        if self._gap and step.offset_s <= self._gap[1].offset_s + smoothing.COURSE_S:
-            self._touch(self._gap[0])  # its filling depends on how the target goes on
-        self._settled_s = step.offset_s - REVISABLE_S
-        self.steps.append(step)
-        self._touch(step)
-        if self.steps[0].offset_s < step.offset_s - 2 * REVISABLE_S:
-            del self.steps[: min(self.index(step.offset_s - REVISABLE_S - 2 * REWRITTEN_S), len(self.steps) - 2)]
 
-    def index(self, offset_s: float) -> int:
-        """Of the first step at or after `offset_s`."""
-        return bisect_left(self.steps, offset_s, key=attrgetter("offset_s"))
+@kernel
+def growth(steps: Records) -> float:
+    """How fast the box has lately been getting taller, in pixels a second."""
+    last = steps[-1]
+    earlier = steps[index(steps, last.offset_s - GROWTH_S)]
+    return float((last.height - earlier.height) / max(last.offset_s - earlier.offset_s, GROWTH_S / 2))
 
-    def since(self, offset_s: float) -> list[Step]:
-        return self.steps[self.index(offset_s) :]
 
-    def last_seen(self) -> Step:
-        return next((step for step in reversed(self.steps) if step.weight), self.steps[0])
+@kernel
+def arrival(steps: Records) -> int:
+    """Where the target first showed nearly whole. Before that, a scrap of it may have passed for all."""
+    found = last = min(index(steps, steps[0].offset_s + MAX_TRIM_S), len(steps) - 1)
+    for i in range(last, -1, -1):
+        if not steps[i].inside or (steps[last].upright and steps[i].height < WHOLE_HEIGHT * steps[last].height):
+            break
+        found = i if steps[i].weight else found
+    return found
 
-    def growth(self) -> float:
-        """How fast the box has lately been getting taller, in pixels a second."""
-        last = self.steps[-1]
-        earlier = self.steps[self.index(last.offset_s - GROWTH_S)]
-        return (last.height - earlier.height) / max(last.offset_s - earlier.offset_s, GROWTH_S / 2)
 
-    def forget_before(self, offset_s: float) -> None:
-        """Only for a track that has not been announced."""
-        if self.first.offset_s < offset_s:
-            del self.steps[: self.index(offset_s)]
-            self.first = self._changed = self.steps[0]
+@kernel
+def _touch(trail: Record, step: Record) -> None:
+    if step.offset_s < trail.changed_s:
+        trail.changed_s, trail.changed_time = step.offset_s, step.time
 
-    def arrival(self) -> Step:
-        """Where the target first showed nearly whole. Before that, a scrap of it may have passed for all."""
-        arriving = self.steps[: self.index(self.first.offset_s + MAX_TRIM_S) + 1]
-        last = arriving[-1]
-        partial = [i for i, step in enumerate(arriving) if not step.inside or _is_scrap(step, last)]
-        return next((step for step in arriving[max(partial, default=-1) + 1 :] if step.weight), last)
 
-    def trim_start(self) -> None:
-        self.forget_before(self.arrival().offset_s)
+@kernel
+def _remove(trail: Record, shelves: Records, start: int, stop: int) -> None:
+    steps = steps_of(trail, shelves)
+    for i in range(stop, len(steps)):
+        steps[i - stop + start] = steps[i]
+    trail.count -= stop - start
 
-    def trim_end(self) -> None:
-        """Finish where the target was last seen nearly whole."""
-        last = self.last_seen()
-        recent = reversed(self.since(max(last.offset_s - MAX_TRIM_S, self._settled_s)))
-        whole = next((step for step in recent if step.weight and step.inside), last)
-        self.replace(math.nextafter(whole.offset_s, math.inf), [])
 
-    def replace(self, offset_s: float, steps: list[Step]) -> None:
-        """Put `steps` in the place of all from `offset_s` on."""
-        first = self.index(offset_s)
-        for step in self.steps[first : first + 1] + steps[:1]:
-            self._touch(step)
-        del self.steps[first:]
-        if self.steps:
-            self._touch(self.last_seen())
-        self.steps += steps
+@kernel
+def advance(trail: Record, shelves: Records) -> None:
+    """Take in the step that has been put on the shelf after the last."""
+    trail.count += 1
+    steps = steps_of(trail, shelves)
+    step = steps[-1]
+    if len(steps) > 1 and step.weight and not steps[-2].weight:
+        trail.gap_from_s, trail.gap_until_s = steps[last_seen(steps[:-1])].offset_s, step.offset_s
+    if step.offset_s <= trail.gap_until_s + smoothing.COURSE_S:
+        _touch(trail, steps[index(steps, trail.gap_from_s)])  # its filling depends on how the target goes on
+    trail.settled_s = step.offset_s - REVISABLE_S
+    _touch(trail, step)
+    if len(steps) > 3 and steps[1].offset_s < step.offset_s - 2 * REVISABLE_S:
+        _remove(trail, shelves, 1, min(index(steps, trail.settled_s - 2 * REWRITTEN_S), len(steps) - 2))
 
-    def take_change(self) -> Change | None:
-        """All that has changed since the last call, but for what is too old to be revised."""
-        changed, self._changed = self._changed, None
-        if changed is None:
-            return None
-        start = self.index(changed.offset_s - 2 * REWRITTEN_S)
-        while 0 < start < len(self.steps) and not self.steps[start].weight:
-            start -= 1  # a gap is filled from both of its ends
-        context = self.since(self.steps[start].offset_s - smoothing.COURSE_S) if start < len(self.steps) else []
-        if not context:
-            return Change(changed.time, [], np.empty((0, 4)))
-        offsets_s, _, _, *box, weights, upright, _ = map(np.array, zip(*context, strict=True))
-        boxes = smoothing.smooth(offsets_s, np.stack(box, axis=1), weights, upright)
-        first = int(offsets_s.searchsorted(max(changed.offset_s - REWRITTEN_S, self._settled_s)))
-        return Change(context[first].time if first < len(context) else changed.time, context[first:], boxes[first:])
 
-    def _touch(self, step: Step) -> None:
-        if self._changed is None or step.offset_s < self._changed.offset_s:
-            self._changed = step
+@kernel
+def start_at(trail: Record, shelves: Records, first: int) -> None:
+    """Only for a track that has not been announced."""
+    if first > 0:
+        _remove(trail, shelves, 0, first)
+        trail.changed_s = math.inf
+        _touch(trail, shelves[trail.shelf, 0])
+
+
+@kernel
+def trim_end(trail: Record, shelves: Records) -> None:
+    """Finish where the target was last seen nearly whole."""
+    steps = steps_of(trail, shelves)
+    last = last_seen(steps)
+    for i in range(last, index(steps, max(steps[last].offset_s - MAX_TRIM_S, trail.settled_s)) - 1, -1):
+        if steps[i].weight and steps[i].inside:
+            last = i
+            break
+    trail.count = last + 1
+    _touch(trail, steps[last])
+
+
+@kernel
+def splice(past: Record, body: Record, shelves: Records, until_s: float, from_s: float) -> float:
+    """Exchange the ends of two trails from `from_s` on. `past` counts as unseen from `until_s` to then.
+
+    Both have a step for every frame up to now. Returns the time from which they changed.
+    """
+    mine, theirs = steps_of(past, shelves), steps_of(body, shelves)
+    length = min(len(theirs) - index(theirs, from_s), len(mine))
+    cut = min(index(mine, until_s), len(mine) - length)
+    _touch(past, mine[last_seen(mine[: max(cut, 1)])])
+    _touch(body, theirs[last_seen(theirs[: max(len(theirs) - length, 1)])])
+    for step in mine[cut : len(mine) - length]:
+        step.weight = 0.0
+    ending = mine[len(mine) - length :].copy()
+    for i in range(length):
+        mine[i - length], theirs[i - length] = theirs[i - length], ending[i]
+    return float(mine[cut].time)
+
+
+@kernel
+def take_change(trail: Record, shelves: Records) -> tuple[float, Records, Doubles]:
+    """All that has changed since the last call, but for what is too old to be revised.
+
+    Returns a time, the steps that replace all from then on, and their smoothed boxes.
+    """
+    steps, changed_s = steps_of(trail, shelves), trail.changed_s
+    trail.changed_s = math.inf
+    first = index(steps, max(changed_s - REWRITTEN_S, trail.settled_s))
+    if first == len(steps):
+        return trail.changed_time, steps[:0], np.empty((0, 4))
+    seen = last_seen(steps[: index(steps, changed_s - 2 * REWRITTEN_S) + 1])  # a gap is filled from both of its ends
+    start = index(steps, steps[seen].offset_s - smoothing.COURSE_S)
+    count = len(steps) - start
+    offsets_s, boxes, weights, upright = (
+        np.empty(count),
+        np.empty((count, 4)),
+        np.empty(count),
+        np.empty(count, np.bool_),
+    )
+    for i, step in enumerate(steps[start:]):
+        offsets_s[i], weights[i], upright[i] = step.offset_s, step.weight, step.upright
+        boxes[i, 0], boxes[i, 1], boxes[i, 2], boxes[i, 3] = step.x, step.y, step.width, step.height
+    return steps[first].time, steps[first:], smoothing.smooth(offsets_s, boxes, weights, upright, first - start)
