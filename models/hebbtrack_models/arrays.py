@@ -16,6 +16,8 @@ Flags: TypeAlias = NDArray[np.bool_]
 Areas: TypeAlias = NDArray[np.int64]
 """Rectangles of pixels, a row each: top, bottom, left and right, the second of each pair one past the last."""
 Records: TypeAlias = NDArray[np.void]
+"""Make those that are passed to kernels every frame in Python. One that a cached kernel made has a copy of the dtype,
+which numba compares field by field at each call."""
 Real: TypeAlias = Any
 """A number inside a kernel, in whatever precision it was given: single, in the loops that vectorise."""
 Record: TypeAlias = Any
@@ -27,7 +29,7 @@ _Function = TypeVar("_Function", bound=Callable[..., object])
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "nnan"}
 
 
-_OPTIONS = {"cache": True, "nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
+_OPTIONS = {"cache": True, "nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: _Function) -> _Function:
@@ -56,3 +58,17 @@ def pixel_kernel(function: _Function) -> _Function:
 def upto(start: int, stop: int) -> range:
     """Unsigned indices, which numba does not test for wrapping round. That test keeps a loop from vectorising."""
     return range(np.uint64(start), np.uint64(stop))
+
+
+@pixel_kernel
+def clear(plane: Bytes, areas: Areas) -> None:
+    """A map that is kept, and cleared only where it was drawn on, leaves the processor's cache to other things."""
+    for area in range(len(areas)):
+        for y in upto(areas[area, 0], areas[area, 1]):
+            for x in upto(areas[area, 2], areas[area, 3]):
+                plane[y, x] = 0
+
+
+def extended(records: Records, room: int) -> Records:
+    """A copy with `room` blank rows after it. NumPy copies records field by field, ten times slower than as bytes."""
+    return np.frombuffer(bytearray(records.tobytes()) + bytes(room * records.itemsize), records.dtype)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from hebbtrack_models import lighting, pixels, stirring
-from hebbtrack_models.arrays import Areas, Bytes, Singles, kernel
+from hebbtrack_models.arrays import Areas, Bytes, Singles, clear, kernel
 from hebbtrack_models.lighting import GREY
 from hebbtrack_models.pixels import SETTLE_S, Limits, Model, Pace
 from hebbtrack_models.stirring import JUST_CALMED, STILL, STIRRED
@@ -18,17 +18,23 @@ NOISE_ADAPT_S = 5.0
 LIGHT_MEMORY_S, LIGHT_STEP_S = 30.0, 2.0  # after this long a new light is the normal one; it gets there in steps
 
 WAKING_SHARE = 0.4  # of a pixel's threshold, for the mean of a cell
-WHOLE_EVERY_S = 2.0  # still areas need to be learned no more often than this
+LEARN_EVERY_S = 0.2  # where the picture stirs; a target takes longer than this to pass a pixel
+WHOLE_EVERY_S = 4.0  # still areas need to be learned no more often than this
 MAX_RATE = 0.25  # and one picture, which has its noise, counts for no more than this in them
 # If more of the picture stirs outside all tracks, or so much more than just now, the light or the camera may be why.
 WIDE_UNREST, NEW_UNREST = 0.1, 0.01
+NO_PACE = Pace(0.0, 0.0, 0.0)
 
 
 class Difference(NamedTuple):
+    """The next picture overwrites its planes and its foreground."""
+
     planes: Bytes
-    """The picture in the background's light, so that targets keep their colours. The next picture overwrites it."""
+    """The picture in the background's light, so that targets keep their colours when the light changes."""
     foreground: Bytes
     """How surely each pixel is foreground, from 0 to 255."""
+    areas: Areas
+    """There is no foreground outside them."""
 
 
 class Background:
@@ -49,9 +55,9 @@ class Background:
         self._age_s = 0.0 if noise is None else SETTLE_S
         times_s = np.full_like(self.noise, self._age_s), np.zeros_like(self.noise)
         self._model = Model(self.colour, self.noise, planes[0].copy(), *times_s, stirring.blank_cells(*shape))
-        self._relit = planes.copy()
+        self._seen = Difference(planes.copy(), np.zeros(shape, np.uint8), np.zeros((0, 4), np.int64))
         self._tiles = stirring.blank_tiles(*shape)
-        self._light_step_s = self._glanced_s = self._unrest = 0.0
+        self._light_step_s = self._glanced_s = self._unlearned_s = self._unrest = 0.0
         self._may_glance = False
 
     def glance(self, planes: Bytes, held: Bytes, elapsed_s: float) -> Difference | None:
@@ -62,35 +68,36 @@ class Background:
         if unrest > min(self._unrest + NEW_UNREST, WIDE_UNREST):
             return None
         self._unrest = min(self._unrest, unrest)
-        self._age_s += elapsed_s
         self._glanced_s += elapsed_s
-        pace, relit = self._pace(elapsed_s), self._relit
-        return Difference(
-            relit, _glance(planes, held, self._tiles, self._removal, self._model, self._limits, pace, relit)
-        )
+        self._unlearned_s += elapsed_s
+        pace = self._take_pace() if self._unlearned_s >= LEARN_EVERY_S else NO_PACE
+        areas = _glance(planes, held, self._tiles, self._removal, self._model, self._limits, pace, self._seen)
+        self._seen = Difference(self._seen.planes, self._seen.foreground, areas)
+        return self._seen
 
     def subtract(self, planes: Bytes, held: Bytes, elapsed_s: float, shadow_depth: float = 0.0) -> Difference:
         """Compare, and learn from all but the targets where `held` is 1. With no time elapsed, nothing is learned."""
-        self._age_s += elapsed_s
         glanced_s, self._glanced_s = self._glanced_s, 0.0
+        self._unlearned_s += elapsed_s
         self._measure_light(planes, held, glanced_s + elapsed_s)
-        self.brightness, grain = pixels.survey(self._relit, self.colour)
+        relit, foreground, _ = self._seen
+        self.brightness, grain = pixels.survey(relit, self.colour)
         if grainy := grain > GRAINY * self.brightness:
-            self._relit = np.stack(list(map(_smoothed, self._relit, self.colour)))
-            grain = pixels.survey(self._relit, self.colour)[1]
+            relit[:] = list(map(_smoothed, relit, self.colour))
+            grain = pixels.survey(relit, self.colour)[1]
         self._limits = Limits(grain, pixels.LEAST_CHANGE + pixels.SCENE_SHARE * self.brightness, shadow_depth)
-        foreground, pace = np.empty_like(held), self._pace(elapsed_s)
-        parts = [(self._areas(STILL, STIRRED), pace)]
+        self._seen, pace = Difference(relit, foreground, self._areas(STILL, STIRRED)), self._take_pace()
+        parts = [(self._seen.areas, pace)]
         if glanced_s:
-            overdue = self._pace(elapsed_s, 1 + glanced_s / elapsed_s)
+            overdue = self._pace(glanced_s + elapsed_s, max(MAX_RATE, pace.rate))
             parts = [(self._areas(JUST_CALMED, STIRRED), pace), (self._areas(STILL, STILL), overdue)]
         for areas, pace in parts:
-            pixels.step(self._relit, held, areas, self._model, self._limits, pace, foreground)
+            pixels.step(relit, held, areas, self._model, self._limits, pace, foreground)
         self._may_glance = self._age_s >= SETTLE_S and not grainy
         if self._may_glance:
             self._cell_light = lighting.ramps_of(self.light, 1.0, self._model.cells.shape[2], stirring.CELL_PX)
             self._unrest = _wake(planes, held, self._model.cells, self._cell_light, self._limits, self._tiles)
-        return Difference(self._relit, foreground)
+        return self._seen
 
     def as_lit(self) -> Bytes:
         """The empty scene in the last picture's light."""
@@ -112,18 +119,21 @@ class Background:
             self._light_step_s = 0.0
         self.light = lighting.estimate(planes, self.colour, held, self.light)
         self._removal = lighting.ramps_of(self.light, -1.0, held.shape[1], 1)
-        lighting.remove(planes, self._removal, self.colour, self._areas(STILL, STIRRED), self._relit)
+        lighting.remove(planes, self._removal, self.colour, self._areas(STILL, STIRRED), self._seen.planes)
 
     def _areas(self, calmest: int, liveliest: int) -> Areas:
         return stirring.areas_of(self._tiles, calmest, liveliest, *self.noise.shape)
 
-    def _pace(self, elapsed_s: float, frames: float = 1.0) -> Pace:
-        """For a picture that stands for that many `frames`. The mean is a plain one while the model is young."""
-        rates = []
-        for memory_s in (ADAPT_S, NOISE_ADAPT_S):
-            kept = math.exp(-elapsed_s / min(memory_s, self._age_s + 0.1))
-            rates.append(max(1 - kept, min(1 - kept**frames, MAX_RATE)))
-        return Pace(frames * elapsed_s, *rates)
+    def _take_pace(self) -> Pace:
+        elapsed_s, self._unlearned_s = self._unlearned_s, 0.0
+        self._age_s += elapsed_s
+        return self._pace(elapsed_s, 1.0)
+
+    def _pace(self, elapsed_s: float, most: float) -> Pace:
+        """A plain mean while the model is young, and a fading one after."""
+        rate = 1 - math.exp(-elapsed_s / min(ADAPT_S, self._age_s + 0.1))
+        noise_rate = 1 - math.exp(-elapsed_s / min(NOISE_ADAPT_S, self._age_s + 0.1))
+        return Pace(elapsed_s, min(rate, most), min(noise_rate, most))
 
 
 @kernel
@@ -136,13 +146,22 @@ def _wake(planes: Bytes, held: Bytes, cells: Singles, light: Singles, limits: Li
 
 @kernel
 def _glance(
-    planes: Bytes, held: Bytes, tiles: Bytes, removal: Singles, model: Model, limits: Limits, pace: Pace, relit: Bytes
-) -> Bytes:
-    rows, columns = held.shape
-    foreground = np.zeros((rows, columns), np.uint8)
+    planes: Bytes,
+    held: Bytes,
+    tiles: Bytes,
+    removal: Singles,
+    model: Model,
+    limits: Limits,
+    pace: Pace,
+    last: Difference,
+) -> Areas:
+    """Bring the `last` difference up to date. Tiles that have just calmed get their background back."""
+    (rows, columns), (relit, foreground, areas) = held.shape, last
+    clear(foreground, areas)
     lighting.remove(planes, removal, model.colour, stirring.areas_of(tiles, JUST_CALMED, STIRRED, rows, columns), relit)
-    pixels.step(relit, held, stirring.areas_of(tiles, STIRRED, STIRRED, rows, columns), model, limits, pace, foreground)
-    return foreground
+    areas = stirring.areas_of(tiles, STIRRED, STIRRED, rows, columns)
+    pixels.step(relit, held, areas, model, limits, pace, foreground)
+    return areas
 
 
 def _smoothed(plane: Bytes, model: Singles) -> Bytes:
@@ -151,7 +170,7 @@ def _smoothed(plane: Bytes, model: Singles) -> Bytes:
 
 
 def _light(colour: Singles, light: Singles, share: float) -> None:
-    lighting.apply(colour, lighting.ramps_of(light, share, colour.shape[2], 1), 1)
+    lighting.apply(colour, lighting.ramps_of(light, share, colour.shape[2], 1))
 
 
 def _lit(colour: Singles, light: Singles) -> Bytes:

@@ -36,19 +36,36 @@ def assign(costs: Doubles, miss_costs: Doubles, birth_costs: Doubles) -> tuple[I
     if not contested:
         return rows, columns
 
-    refunded = costs - birth_costs
-    rows, columns = np.nonzero(refunded < miss_costs[:, None])
-    row_count, column_count = costs.shape
-    sink = row_count + column_count
+    tails, heads, unit_costs, supplies, pairs = _network(costs, miss_costs, birth_costs)
     flow = SimpleMinCostFlow()
-    arcs = flow.add_arcs_with_capacity_and_unit_cost(
-        np.concatenate([rows, np.arange(sink)]),
-        np.concatenate([row_count + columns, np.full(sink, sink)]),
-        np.ones(len(rows) + sink, np.int64),
-        np.rint(COST_UNITS * np.concatenate([refunded[rows, columns], miss_costs, np.zeros(column_count)])).astype(int),
-    )
-    flow.set_nodes_supplies(np.append(np.arange(row_count), sink), np.append(np.ones(row_count, int), -row_count))
+    arcs = flow.add_arcs_with_capacity_and_unit_cost(tails, heads, np.ones(len(tails), np.int64), unit_costs)
+    flow.set_nodes_supplies(np.arange(len(supplies), dtype=np.int32), supplies)
     if (status := flow.solve()) != flow.OPTIMAL:
         raise ArithmeticError(f"the association flow has no solution: {status}")
-    used = flow.flows(arcs[: len(rows)]) > 0
-    return rows[used], columns[used]
+    used = flow.flows(arcs[:pairs]).nonzero()
+    return tails[used], heads[used] - len(costs)
+
+
+@kernel
+def _network(
+    costs: Doubles, miss_costs: Doubles, birth_costs: Doubles
+) -> tuple[Integers, Integers, Integers, Integers, int]:
+    """The arcs' tails, heads and costs, the nodes' supplies, and how many of the first arcs join a row to a column.
+
+    The nodes are the rows, the columns and the sink. A pair that is no cheaper than a miss and a birth gets no arc.
+    """
+    rows, columns = costs.shape
+    sink, count = rows + columns, 0
+    arcs = np.empty((3, costs.size + sink), np.int64)
+    for row in range(rows):
+        for column in range(columns):
+            refunded = costs[row, column] - birth_costs[column]
+            if refunded < miss_costs[row]:
+                arcs[0, count], arcs[1, count], arcs[2, count] = row, rows + column, round(COST_UNITS * refunded)
+                count += 1
+    supplies = np.zeros(sink + 1, np.int64)
+    supplies[:rows], supplies[sink] = 1, -rows
+    for node in range(sink):
+        cost = round(COST_UNITS * miss_costs[node]) if node < rows else 0
+        arcs[0, count + node], arcs[1, count + node], arcs[2, count + node] = node, sink, cost
+    return arcs[0, : count + sink], arcs[1, : count + sink], arcs[2, : count + sink], supplies, count

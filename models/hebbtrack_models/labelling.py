@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hebbtrack_models.arrays import Bytes, Integers, Real, kernel, pixel_kernel, upto
+from hebbtrack_models.arrays import Areas, Bytes, Integers, Real, kernel, pixel_kernel, upto
 
 
 class Labels(NamedTuple):
@@ -18,14 +18,14 @@ class Labels(NamedTuple):
 
 
 @kernel
-def label(foreground: Bytes, owners: Bytes) -> Labels:
-    """Of the foreground that has no owner."""
-    image, bounds = components(unowned(foreground, owners))
+def label(foreground: Bytes, owners: Bytes, areas: Areas) -> Labels:
+    """Of the foreground that has no owner, all of which lies in `areas`."""
+    image, bounds = components(unowned(foreground, owners, areas))
     return Labels(image, bounds)
 
 
 @pixel_kernel
-def unowned(foreground: Bytes, owners: Bytes) -> Bytes:
+def unowned(foreground: Bytes, owners: Bytes, areas: Areas) -> Bytes:
     """1 where most of four pixels are foreground that nobody owns, and in gaps of up to two rows between such cells.
 
     That joins a body which a belt of the background's colour cuts in two.
@@ -33,23 +33,18 @@ def unowned(foreground: Bytes, owners: Bytes) -> Bytes:
     rows, columns = foreground.shape[0] // 2, foreground.shape[1] // 2
     pairs, owner_pairs = foreground.view(np.uint16), owners.view(np.uint16)
     coarse = np.zeros((rows + 4, columns), np.uint8)
-    for row in range(rows):
-        for x in upto(0, columns):
-            upper = _unowned_sum(pairs[2 * row, x], owner_pairs[2 * row, x])
-            coarse[row + 2, x] = (
-                np.uint16(upper + _unowned_sum(pairs[2 * row + 1, x], owner_pairs[2 * row + 1, x])) > 510
-            )
-    bridged = np.empty((rows, columns), np.uint8)
-    for row in range(rows):
-        for x in upto(0, columns):
-            a, b, c, d, e = (
-                coarse[row, x],
-                coarse[row + 1, x],
-                coarse[row + 2, x],
-                coarse[row + 3, x],
-                coarse[row + 4, x],
-            )
-            bridged[row, x] = c | (b & (d | e)) | (a & d)
+    for area in range(len(areas)):
+        for row in range(areas[area, 0] // 2, areas[area, 1] // 2):
+            for x in upto(areas[area, 2] // 2, areas[area, 3] // 2):
+                upper = _unowned_sum(pairs[2 * row, x], owner_pairs[2 * row, x])
+                lower = _unowned_sum(pairs[2 * row + 1, x], owner_pairs[2 * row + 1, x])
+                coarse[row + 2, x] = np.uint16(upper + lower) > 2 * 255
+    bridged, flat, step = np.empty((rows, columns), np.uint8), coarse.ravel(), np.uint64(columns)
+    out = bridged.ravel()
+    for i in upto(0, len(out)):
+        a, b, c = flat[i], flat[i + step], flat[i + step + step]
+        d, e = flat[i + step + step + step], flat[i + step + step + step + step]
+        out[i] = c | (b & (d | e)) | (a & d)
     return bridged
 
 

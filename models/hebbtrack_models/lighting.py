@@ -138,7 +138,7 @@ def _spread(sums: Singles, counts: Singles) -> None:
 
 
 @kernel
-def _between(position: int, step_px: int, tiles: int) -> tuple[int, int, Real]:
+def tiles_around(position: int, step_px: int, tiles: int) -> tuple[int, int, Real]:
     """The two tiles whose centres a place lies between, and how far it is towards the second."""
     place = min(max((position + 0.5) * step_px / (SAMPLE_STEP_PX * TILE_SAMPLES) - 0.5, 0.0), tiles - 1.0)
     return int(place), min(int(place) + 1, tiles - 1), np.float32(place - int(place))
@@ -148,15 +148,31 @@ def _between(position: int, step_px: int, tiles: int) -> tuple[int, int, Real]:
 def ramps_of(field: Singles, power: float, columns: int, step_px: int) -> Singles:
     """For each row of tiles, at `columns` places `step_px` apart: the gain to `power`, and the casts times it."""
     ramps = np.empty((3, field.shape[1], columns), np.float32)
-    values = np.empty(field.shape[2], np.float32)
-    for plane in range(3):
-        for r in range(field.shape[1]):
-            for c in range(len(values)):
-                values[c] = power * field[plane, r, c] if plane else np.exp(power * field[plane, r, c])
-            for x in range(columns):
-                left, right, share = _between(x, step_px, len(values))
-                ramps[plane, r, x] = values[left] + share * (values[right] - values[left])
+    values = field * np.float32(power)
+    values[0] = np.exp(values[0])
+    for x in range(columns):
+        left, right, share = tiles_around(x, step_px, field.shape[2])
+        for plane in range(3):
+            for r in range(field.shape[1]):
+                ramps[plane, r, x] = values[plane, r, left] + share * (values[plane, r, right] - values[plane, r, left])
     return ramps
+
+
+@kernel
+def light_at(ramps: Singles, between: tuple[int, int, Real], x: Real) -> tuple[Real, Real, Real]:
+    """The gain and the two casts at one place."""
+    a, b, share = between
+    gain = ramps[0, a, x] + share * (ramps[0, b, x] - ramps[0, a, x])
+    cast_u = ramps[1, a, x] + share * (ramps[1, b, x] - ramps[1, a, x])
+    return gain, cast_u, ramps[2, a, x] + share * (ramps[2, b, x] - ramps[2, a, x])
+
+
+@kernel
+def lit(model: Singles, y: Real, x: Real, light: tuple[Real, Real, Real]) -> tuple[Real, Real, Real]:
+    """The colour at one place of `model`, in a light of power 1."""
+    (gain, cast_u, cast_v), black, grey = light, np.float32(BLACK - DIM), np.float32(GREY)
+    u, v = (model[1, y, x] - grey + cast_u) * gain + grey, (model[2, y, x] - grey + cast_v) * gain + grey
+    return (model[0, y, x] - black) * gain + black, u, v
 
 
 @pixel_kernel
@@ -165,16 +181,13 @@ def remove(planes: Bytes, ramps: Singles, model: Singles, areas: Areas, result: 
     f = np.float32
     for area in range(len(areas)):
         for y in range(areas[area, 0], areas[area, 1]):
-            a, b, share = _between(y, 1, ramps.shape[1])
+            between = tiles_around(y, 1, ramps.shape[1])
             for x in upto(areas[area, 2], areas[area, 3]):
-                gain = ramps[0, a, x] + share * (ramps[0, b, x] - ramps[0, a, x])
-                value = (f(planes[0, y, x]) - f(BLACK - DIM)) * gain + f(BLACK - DIM)
-                result[0, y, x] = _level(max(value, model[0, y, x] * f(planes[0, y, x] >= BURNT_OUT)))
-            for plane in range(1, 3):
-                for x in upto(areas[area, 2], areas[area, 3]):
-                    gain = ramps[0, a, x] + share * (ramps[0, b, x] - ramps[0, a, x])
-                    cast = ramps[plane, a, x] + share * (ramps[plane, b, x] - ramps[plane, a, x])
-                    result[plane, y, x] = _level((f(planes[plane, y, x]) - f(GREY)) * gain + f(GREY) + cast)
+                gain, cast_u, cast_v = light_at(ramps, between, x)
+                luma = (f(planes[0, y, x]) - f(BLACK - DIM)) * gain + f(BLACK - DIM)
+                result[0, y, x] = _level(max(luma, model[0, y, x] * f(planes[0, y, x] >= BURNT_OUT)))
+                result[1, y, x] = _level((f(planes[1, y, x]) - f(GREY)) * gain + f(GREY) + cast_u)
+                result[2, y, x] = _level((f(planes[2, y, x]) - f(GREY)) * gain + f(GREY) + cast_v)
 
 
 @kernel
@@ -183,14 +196,9 @@ def _level(value: Real) -> Real:
 
 
 @pixel_kernel
-def apply(model: Singles, ramps: Singles, step_px: int) -> None:
-    """Light `model`, whose values are `step_px` apart. With a power of 1, this is the inverse of `remove`."""
-    f = np.float32
+def apply(model: Singles, ramps: Singles) -> None:
+    """With a power of 1, this is the inverse of `remove`."""
     for y in range(model.shape[1]):
-        a, b, share = _between(y, step_px, ramps.shape[1])
-        for plane in range(3):
-            zero, coloured = f(GREY if plane else BLACK - DIM), f(plane > 0)
-            for x in upto(0, model.shape[2]):
-                gain = ramps[0, a, x] + share * (ramps[0, b, x] - ramps[0, a, x])
-                cast = coloured * (ramps[plane, a, x] + share * (ramps[plane, b, x] - ramps[plane, a, x]))
-                model[plane, y, x] = (model[plane, y, x] - zero + cast) * gain + zero
+        between = tiles_around(y, 1, ramps.shape[1])
+        for x in upto(0, model.shape[2]):
+            model[0, y, x], model[1, y, x], model[2, y, x] = lit(model, y, x, light_at(ramps, between, x))

@@ -11,7 +11,7 @@ from hebbtrack_models.lighting import BLACK, GREY
 from hebbtrack_models.windows import span
 
 STEP_PX = 2
-ROWS_SAMPLED = 30  # at most
+ROWS_SAMPLED = 16  # at most
 # A rim is soft if it steps by less than these shares of the scene's brightness, and of the blob's own contrast.
 SOFT_RIM, SOFT_SHARE = 0.04, 0.12
 SHADOW_DEPTH = 0.22  # even a hard shadow leaves this share of the light

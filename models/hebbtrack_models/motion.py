@@ -7,7 +7,7 @@ import numpy as np
 
 from hebbtrack_models import sizing
 from hebbtrack_models.arrays import Integers, Record, Records, Singles, kernel
-from hebbtrack_models.windows import NOBODY, PERSON_ASPECT, WINDOW, extended
+from hebbtrack_models.windows import NOBODY, PERSON_ASPECT
 
 TARGET = np.dtype(
     [
@@ -44,11 +44,10 @@ HIDING_NOISE = 0.08  # heights, from a second of being hidden there
 
 
 @kernel
-def append(targets: Records, windows: Records, slots: Integers) -> Records:
-    """`targets`, and a tentative one at each window."""
-    result = extended(targets, len(windows))
+def begin(targets: Records, windows: Records, slots: Integers) -> None:
+    """Make each of the blank `targets` a tentative one at its window."""
     for i, window in enumerate(windows):
-        target = result[len(targets) + i]
+        target = targets[i]
         target.x, target.y, target.width, target.height = window.x, window.y, window.width, window.height
         target.slot, target.upright, target.support = slots[i], window.upright, window.support
         target.aspect = PERSON_ASPECT
@@ -56,13 +55,11 @@ def append(targets: Records, windows: Records, slots: Integers) -> Records:
             speed = FIRST_SPEED[axis] if window.upright else OTHER_FIRST_SPEED
             target.covariance[axis, 0] = (NEWCOMER_NOISE * window.height) ** 2
             target.covariance[axis, 2] = (speed * window.height) ** 2
-    return result
 
 
 @kernel
-def predict(targets: Records, elapsed_s: float, heights: Singles) -> Records:
-    """Advance the targets, and return the window where each is expected."""
-    priors = np.zeros(len(targets), WINDOW)
+def predict(targets: Records, elapsed_s: float, heights: Singles, priors: Records) -> None:
+    """Advance the targets, and make each of the blank `priors` the window where its target is expected."""
     dt = elapsed_s
     for i, target in enumerate(targets):
         if target.unseen_s > 0:
@@ -84,7 +81,6 @@ def predict(targets: Records, elapsed_s: float, heights: Singles) -> Records:
         noise = _noise(target)
         prior.spread_x = np.sqrt(target.covariance[0, 0] + noise**2)
         prior.spread_y = np.sqrt(target.covariance[1, 0] + noise**2)
-    return priors
 
 
 @kernel

@@ -170,10 +170,12 @@ def learn(
 
 @kernel
 def step(planes: Bytes, held: Bytes, areas: Areas, model: Model, limits: Limits, pace: Pace, foreground: Bytes) -> None:
-    """Compare and learn within `areas`, none of which is taller than two cells."""
+    """Compare and learn within `areas`, none of which is taller than two cells. With no time elapsed, only compare."""
     measures = np.empty((2, 2 * CELL_PX, planes.shape[2]), np.float32)
     colour, noise, rival, seen_s, still_s, cells = model
     for area in areas:
         compare(planes, colour, noise, area, limits, foreground, measures)
-        learn(planes, held, measures, area, pace, colour, noise, rival, seen_s, still_s)
-    stirring.pool(colour, areas, cells)
+        if pace.elapsed_s:
+            learn(planes, held, measures, area, pace, colour, noise, rival, seen_s, still_s)
+    if pace.elapsed_s:
+        stirring.pool(colour, areas, cells)

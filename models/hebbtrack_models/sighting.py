@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hebbtrack_models import blobs, fitting, labelling, liveness, newcomers, outlines, templates
-from hebbtrack_models.arrays import Bytes, Records, Singles, kernel
-from hebbtrack_models.windows import detect_occlusion, extended
+from hebbtrack_models.arrays import Areas, Bytes, Records, Singles, clear, kernel
+from hebbtrack_models.background import Difference
+from hebbtrack_models.windows import WINDOW, detect_occlusion
 
 MAX_TARGETS = 250  # a pixel's owner is one byte
 LEAST_SUPPORT, RETURN_SUPPORT = 0.2, 0.3  # a hidden track searches widely, and so finds more that is not its own
@@ -27,27 +28,43 @@ class Knowledge(NamedTuple):
 
 @kernel
 def find(
-    planes: Bytes, foreground: Bytes, known: Knowledge, priors: Records, fit: bool, settled: bool
-) -> tuple[Records, Records, Bytes]:
-    """The windows, the best places for the tracks that showed too little, and the index plus 1 of each pixel's window.
+    difference: Difference,
+    known: Knowledge,
+    priors: Records,
+    fit: bool,
+    settled: bool,
+    owners: Bytes,
+    owned: Areas,
+    found: Records,
+) -> tuple[int, int]:
+    """Fill `found` with the windows, and then the best places for the tracks that showed too little. Returns how many.
 
-    Without `fit`, tracks propose no windows. Until the scene is `settled`, only they do.
+    `owners` gets the index plus 1 of each pixel's window; so far, it is 0 outside the areas `owned`. Without `fit`,
+    tracks propose no windows. Until the scene is `settled`, only they do.
     """
-    colour, shelter, heights, looks, nobody, brightness, boxy_girth = known
-    fitting_ones = np.array([fit and prior.confirmed for prior in priors], np.bool_)
-    fitted = fitting.fit(planes, foreground, shelter, looks, priors[fitting_ones], brightness)
-    shown = np.empty(len(fitted), np.bool_)
-    for i, prior in enumerate(priors[fitting_ones]):
-        shown[i] = fitted[i].support >= (LEAST_SUPPORT if prior.support > 0 else RETURN_SUPPORT)
-    windows = fitted[shown]
-    owners = templates.share_out(planes, foreground, looks, windows, brightness)
+    (planes, foreground, areas), (colour, shelter, heights, looks, nobody, brightness, boxy_girth) = difference, known
+    proposing = priors[np.array([fit and prior.confirmed for prior in priors], np.bool_)]
+    fitted, count = fitting.fit(planes, foreground, shelter, looks, proposing, brightness), 0
+    windows, hiding = (
+        np.zeros(min(len(fitted) + newcomers.MAX_WINDOWS, MAX_TARGETS + len(fitted) - len(priors)), WINDOW),
+        0,
+    )
+    for i, prior in enumerate(proposing):
+        if fitted[i].support >= (LEAST_SUPPORT if prior.support > 0 else RETURN_SUPPORT):
+            windows[count], count = fitted[i], count + 1
+        else:
+            fitted[hiding], hiding = fitted[i], hiding + 1
+    clear(owners, owned)
+    templates.share_out(planes, foreground, looks, windows[:count], brightness, owners)
+    if settled and count:
+        labels = labelling.label(foreground, nobody, areas)
+        blobs.relate(foreground, owners, nobody, labels, windows[:count], heights, boxy_girth)
     if settled:
-        if len(windows):
-            blobs.relate(foreground, owners, nobody, labelling.label(foreground, nobody), windows, heights, boxy_girth)
-        labels, count = labelling.label(foreground, owners), len(windows)
-        windows = extended(windows, min(MAX_TARGETS - len(priors), newcomers.MAX_WINDOWS))
-        windows = windows[: newcomers.explain(foreground, owners, labels, heights, boxy_girth, fit, windows, count)]
-    detect_occlusion(windows)
-    outlines.measure(foreground, owners, shelter, windows)
-    liveness.assess(planes, colour, foreground, owners, windows, brightness)
-    return windows, fitted[~shown], owners
+        labels, room = labelling.label(foreground, owners, areas), windows[: len(windows) - hiding]
+        count = newcomers.explain(foreground, owners, labels, heights, boxy_girth, fit, room, count)
+    detect_occlusion(windows[:count])
+    outlines.measure(foreground, owners, shelter, windows[:count])
+    liveness.assess(planes, colour, foreground, owners, windows[:count], brightness)
+    for i in range(count + hiding):
+        found[i] = windows[i] if i < count else fitted[i - count]
+    return count, hiding

@@ -2,9 +2,11 @@
 
 The mean of each cell of 4 x 4 pixels is set against the background's. A mean has a quarter of a pixel's noise, so it
 shows a change that is too faint, or too thin, to be foreground. Cells are woken in tiles, which suit vector units.
+The planes must be a whole number of cells wide.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hebbtrack_models import lighting
 from hebbtrack_models.arrays import Areas, Bytes, Singles, kernel, pixel_kernel, upto
@@ -25,22 +27,16 @@ def blank_tiles(rows: int, columns: int) -> Bytes:
 
 
 @pixel_kernel
-def means(planes: Bytes) -> Singles:
-    """Of each cell. Four pixels are read as one word, and summed two at a time."""
+def means(words: NDArray[np.uint32], row: int, result: Singles) -> None:
+    """Of one row of cells, in each plane. Four pixels are read as one word, and summed two at a time."""
     w = np.uint32
-    rows, columns = planes.shape[1] // CELL_PX, planes.shape[2] // CELL_PX
-    result, sums = np.empty((3, rows, columns), np.float32), np.empty(columns, w)
     for plane in range(3):
-        for row in range(rows):
-            sums[:] = 0
-            for y in range(CELL_PX * row, CELL_PX * (row + 1)):
-                words = planes[plane, y, : CELL_PX * columns].view(w)
-                for x in upto(0, columns):
-                    sums[x] += w(w(words[x] & w(0x00FF00FF)) + w(w(words[x] >> w(8)) & w(0x00FF00FF)))
-            for x in upto(0, columns):
-                total = np.int32(w(sums[x] & w(0xFFFF)) + w(sums[x] >> w(16)))
-                result[plane, row, x] = np.float32(total) * np.float32(1 / CELL_PX**2)
-    return result
+        for x in upto(0, result.shape[1]):
+            sums = w(0)
+            for y in range(CELL_PX):
+                word = words[plane, CELL_PX * row + y, x]
+                sums = w(sums + w(word & w(0x00FF00FF)) + w(w(word >> w(8)) & w(0x00FF00FF)))
+            result[plane, x] = np.float32(np.int32(w(sums & w(0xFFFF)) + w(sums >> w(16)))) * np.float32(1 / CELL_PX**2)
 
 
 @pixel_kernel
@@ -71,17 +67,17 @@ def wake(
     """Mark the `tiles` with a cell that is further from its place in `cells`, lit by `ramps`, than `least` plus a share
     of its own light. Returns the share of the picture's cells that are so, and are not `held`."""
     f = np.float32
-    seen, expected = means(planes), cells.copy()
-    lighting.apply(expected, ramps, CELL_PX)
-    rows, columns = cells.shape[1:]
-    stirred, unheld = np.zeros(TILE_CELLS * tiles.shape[1], np.uint8), 0
+    (rows, columns), words = cells.shape[1:], planes.view(np.uint32)
+    seen, stirred, unheld = np.empty((3, columns), f), np.zeros(TILE_CELLS * tiles.shape[1], np.uint8), 0
     stirred_tiles = stirred.view(np.uint32)
     for row in range(rows):
+        means(words, row, seen)
+        between = lighting.tiles_around(row, CELL_PX, ramps.shape[1])
         for x in upto(0, columns):
-            dy, du = seen[0, row, x] - expected[0, row, x], seen[1, row, x] - expected[1, row, x]
-            dv = seen[2, row, x] - expected[2, row, x]
-            limit = f(least) + f(light_share) * abs(expected[0, row, x] - f(BLACK))
-            stirred[x] = dy * dy + f(chroma_weight**2) * (du * du + dv * dv) > limit * limit
+            y, u, v = lighting.lit(cells, row, x, lighting.light_at(ramps, between, x))
+            chroma = (seen[1, x] - u) * (seen[1, x] - u) + (seen[2, x] - v) * (seen[2, x] - v)
+            limit = f(least) + f(light_share) * abs(y - f(BLACK))
+            stirred[x] = (seen[0, x] - y) * (seen[0, x] - y) + f(chroma_weight**2) * chroma > limit * limit
         for tile in range(tiles.shape[1]):
             tiles[row, tile] = STIRRED if stirred_tiles[tile] else tiles[row, tile] >> 1
             for x in range(TILE_CELLS * tile, TILE_CELLS * (tile + 1) if stirred_tiles[tile] else 0):
@@ -91,7 +87,7 @@ def wake(
 
 @kernel
 def areas_of(tiles: Bytes, calmest: int, liveliest: int, rows: int, columns: int) -> Areas:
-    """The runs of the tiles in a range of states. The last tiles take any pixels left over."""
+    """The runs of the tiles in a range of states. The last row of tiles takes any rows left over."""
     areas, count = np.empty((len(tiles) * (tiles.shape[1] // 2 + 1), 4), np.int64), 0
     for row in range(len(tiles)):
         bottom, running = CELL_PX * (row + 1) if row < len(tiles) - 1 else rows, False

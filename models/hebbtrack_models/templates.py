@@ -81,12 +81,12 @@ def precedence(window: Record, other: Record) -> float:
 
 
 @kernel
-def share_out(planes: Bytes, foreground: Bytes, templates: Singles, windows: Records, brightness: float) -> Bytes:
-    """Give each foreground pixel under the windows to the one that explains it best: its index plus 1, else 0."""
-    owners: Bytes = np.zeros(foreground.shape, np.uint8)
+def share_out(
+    planes: Bytes, foreground: Bytes, templates: Singles, windows: Records, brightness: float, owners: Bytes
+) -> None:
+    """Give each foreground pixel under the windows to the one that explains it best: its index plus 1 in `owners`."""
     for index in range(len(windows)):
         _take_share(planes, foreground, templates, windows, index, colour_sharpness(brightness), owners)
-    return owners
 
 
 @pixel_kernel

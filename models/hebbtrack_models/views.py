@@ -72,8 +72,8 @@ def _keeps_pace(target: Record, slot: int, targets: Records) -> bool:
 
 
 @kernel
-def survey(targets: Records, windows: Records, matched: Integers, heights: Singles) -> Records:
-    views = np.zeros(len(targets), VIEW)
+def survey(targets: Records, windows: Records, matched: Integers, heights: Singles, views: Records) -> None:
+    """Fill in the blank `views`."""
     for row, target in enumerate(targets):
         view = views[row]
         _place(view, target, heights)
@@ -84,4 +84,3 @@ def survey(targets: Records, windows: Records, matched: Integers, heights: Singl
             may_be_part = target.apart_s < APART_S or target.height < SMALL_SHARE * view.usual_height
             if may_be_part and _keeps_pace(target, window.part_of, targets):
                 view.part_of = window.part_of
-    return views

@@ -5,7 +5,7 @@ Boxes in the models are `x, y, width, height` in pixels of the working planes, w
 
 import numpy as np
 
-from hebbtrack_models.arrays import Bytes, Record, Records, kernel
+from hebbtrack_models.arrays import Areas, Bytes, Record, Records, kernel, pixel_kernel, upto
 
 PERSON_ASPECT = 0.36  # width over height of the tight box around a walking person
 WIDENING = 1.2  # for arms and strides: it makes that box the shape of the paper's window, 0.8 m by 1.85 m
@@ -48,15 +48,6 @@ WINDOW = np.dtype(
 
 
 @kernel
-def extended(records: Records, room: int) -> Records:
-    """A copy with `room` blank rows after it. NumPy copies records field by field, ten times slower."""
-    result = np.zeros(len(records) + room, records.dtype)
-    for i, record in enumerate(records):
-        result[i] = record
-    return result
-
-
-@kernel
 def span(centre: float, length: float, limit: int) -> tuple[int, int]:
     """The pixels, from the first to one past the last, that a box covers along one axis of the frame."""
     first = min(max(round(centre - length / 2), 0), limit)
@@ -81,15 +72,20 @@ def detect_occlusion(windows: Records) -> None:
                 window.overlap = max(window.overlap, shared_area(window, other, 1.0) / (window.width * window.height))
 
 
-@kernel
-def cover(base: Bytes, windows: Records, margin: float) -> Bytes:
-    """A copy of the map `base` that is also 1 under confirmed targets that are visible, scaled by `margin`."""
-    result = base.copy()
-    rows, columns = base.shape
-    for window in windows:
-        if window.support == 0 or not window.confirmed:
-            continue
-        left, right = span(window.x, margin * window.width + 2 * window.spread_x, columns)
-        top, bottom = span(window.y, margin * window.height, rows)
-        result[top:bottom, left:right] = 1
-    return result
+@pixel_kernel
+def cover(held: Bytes, masked: Bytes, before: Areas, windows: Records, margin: float) -> Areas:
+    """Let `held` be 1 where `masked` is, and under confirmed targets that are visible, scaled by `margin`.
+
+    Returns the areas of those, which are `before` in the next call.
+    """
+    for area in range(len(before)):
+        for y in upto(before[area, 0], before[area, 1]):
+            for x in upto(before[area, 2], before[area, 3]):
+                held[y, x] = masked[y, x]
+    areas = np.zeros((len(windows), 4), np.int64)
+    for i, window in enumerate(windows):
+        if window.support > 0 and window.confirmed:
+            areas[i, 0], areas[i, 1] = span(window.y, margin * window.height, held.shape[0])
+            areas[i, 2], areas[i, 3] = span(window.x, margin * window.width + 2 * window.spread_x, held.shape[1])
+            held[areas[i, 0] : areas[i, 1], areas[i, 2] : areas[i, 3]] = 1
+    return areas

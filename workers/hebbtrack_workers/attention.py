@@ -10,7 +10,7 @@ from hebbtrack_models.windows import NOBODY
 from hebbtrack_workers.messages import Attended, Moment
 
 LOOK_S = 0.4  # patches that are closer in time say the same
-DOUBT_LOOK_S = 0.1  # but where it matters who is who, an answer cannot wait
+DOUBT_LOOK_S = 0.2  # but where it matters who is who, an answer cannot wait
 SAVED_S = 0.2  # no more of the ration is spent on one frame
 MAX_VIEW_S = 0.4  # the longest that one patch can speak for
 NEWCOMER_WAIT_S = 0.3  # a newcomer has no past to have waited in
@@ -32,13 +32,15 @@ class Doubt:
 def _choose_doubted(windows: Records, looked_s: Doubles, now_s: float, elapsed_s: float) -> tuple[Integers, Doubles]:
     viewed_s = np.zeros(len(windows))
     for index, window in enumerate(windows):
-        if window.slot == NOBODY:
-            viewed_s[index] = elapsed_s
-            continue
-        period_s = DOUBT_LOOK_S if window.doubted or window.overlap > 0 else LOOK_S
-        if looked_s[window.slot] < now_s // period_s * period_s:
-            viewed_s[index] = min(now_s - looked_s[window.slot], max(period_s, elapsed_s))
-            looked_s[window.slot] = now_s
+        urgent = window.slot == NOBODY or window.doubted or window.overlap > 0
+        period_s = DOUBT_LOOK_S if urgent else LOOK_S
+        last_s = now_s - elapsed_s if window.slot == NOBODY else looked_s[window.slot]
+        if last_s < now_s // period_s * period_s:
+            viewed_s[index] = (
+                min(now_s - last_s, max(period_s, elapsed_s)) if window.slot != NOBODY else max(period_s, elapsed_s)
+            )
+            if window.slot != NOBODY:
+                looked_s[window.slot] = now_s
     return np.nonzero(viewed_s)[0], viewed_s
 
 

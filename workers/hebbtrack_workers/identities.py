@@ -52,9 +52,10 @@ class Identities:
 
     def update(self, moment: Moment, lesson: Lesson) -> None:
         """Remember the tracks that ended, and let go of all that is no longer needed."""
-        for label in [*lesson.forgotten, *(visit.label for visit in lesson.departed)]:
-            self._candidates.pop(label, None)
-        self._classifier.forget(lesson.forgotten)
+        if lesson.forgotten or lesson.departed:
+            for label in [*lesson.forgotten, *(visit.label for visit in lesson.departed)]:
+                self._candidates.pop(label, None)
+            self._classifier.forget(lesson.forgotten)
         oldest_s = moment.offset_s - self._remember_s
         if lesson.departed or (self._remembered and self._remembered[0].end_s <= oldest_s):
             kept: list[Visit] = []

@@ -6,7 +6,7 @@ import numpy as np
 from hebbtrack_models import patches, sighting, templates
 from hebbtrack_models.arrays import Bytes, Singles
 from hebbtrack_models.sighting import MAX_TARGETS, Knowledge
-from hebbtrack_models.windows import cover
+from hebbtrack_models.windows import WINDOW, cover
 from hebbtrack_workers.messages import Attended, Lesson, Moment, Patches, Predictions, Sightings
 from hebbtrack_workers.scene import Scene
 from hebbtrack_workers.setup import Setup
@@ -27,6 +27,8 @@ class Ingest:
         for mask in setup.masks:
             cv2.fillPoly(self._masked, [np.rint(np.array(mask) * scene.shape[::-1] - 0.5).astype(np.int32)], (1,))
         self._watched = 255 * (1 - self._masked) if setup.masks else None
+        self._held, self._owners = self._masked.copy(), np.zeros(scene.shape, np.uint8)
+        self._held_areas = self._owned = np.zeros((0, 4), np.int64)
         self._fit = setup.fit_windows
         self._templates = np.zeros((MAX_TARGETS, 4, templates.ROWS, templates.COLUMNS), np.float32)
         self._template_s = np.zeros(MAX_TARGETS)
@@ -38,19 +40,21 @@ class Ingest:
 
     def observe(self, planes: Bytes, moment: Moment, predictions: Predictions) -> Sightings:
         scene, priors = self.scene, predictions.priors
-        planes, foreground = scene.subtract(planes, cover(self._masked, priors, HOLD_MARGIN), moment.elapsed_s)
+        self._held_areas = cover(self._held, self._masked, self._held_areas, priors, HOLD_MARGIN)
+        difference = scene.subtract(planes, self._held, moment.elapsed_s)
+        self.foreground = difference.foreground
         if self._watched is not None:
-            foreground &= self._watched
-        self.foreground = foreground
+            self.foreground &= self._watched
         if scene.just_relearned:
             self._template_s[:] = 0
         heights, boxy_girth, background = self.heights, scene.perspective.boxy_girth, scene.background
         known = Knowledge(
             background.colour, scene.shelter, heights, self._templates, self._nobody, background.brightness, boxy_girth
         )
-        windows, hiding, owners = sighting.find(planes, foreground, known, priors, self._fit, not scene.unsettled)
-        self._seen = planes, foreground, owners
-        return Sightings(windows, hiding, heights, boxy_girth)
+        found, settled = np.empty(MAX_TARGETS, WINDOW), not scene.unsettled
+        count, hiding = sighting.find(difference, known, priors, self._fit, settled, self._owners, self._owned, found)
+        self._seen, self._owned = (difference.planes, difference.foreground, self._owners), difference.areas
+        return Sightings(found[:count], found[count : count + hiding], heights, boxy_girth)
 
     def crop(self, sightings: Sightings, attended: Attended) -> Patches:
         return Patches(*patches.cut(*self._seen, sightings.windows, attended.chosen))

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hebbtrack_models.arrays import Bytes, kernel, pixel_kernel, upto
+from hebbtrack_models.stirring import CELL_PX
 from hebbtrack_workers.picture import Picture
 
 WORKING_PIXELS = 384 * 288
@@ -14,12 +15,12 @@ SNAP = 0.15  # a size within this of a halved one is not worth an interpolation
 
 
 def working_shape(width: int, height: int) -> tuple[int, int]:
-    """Rows and columns, both even."""
+    """An even number of rows, and a whole number of cells across."""
     scale = math.sqrt(WORKING_PIXELS / (width * height))
     halved = 2.0 ** round(math.log2(scale))
     if halved <= 1 and abs(halved / scale - 1) < SNAP:
         scale = halved
-    return max(2 * round(height * scale / 2), 16), max(2 * round(width * scale / 2), 16)
+    return max(2 * round(height * scale / 2), 16), max(CELL_PX * round(width * scale / CELL_PX), 16)
 
 
 def shrink(picture: Picture, rows: int, columns: int) -> Bytes:

@@ -58,8 +58,8 @@ def _sample(pictures: Iterable[Picture]) -> list[Bytes]:
 def _things(background: Background, boxy_girth: float, planes: Bytes) -> Iterator[_Thing]:
     """The blobs of one picture that are no tricks of the light."""
     nobody = np.zeros(planes.shape[1:], np.uint8)
-    planes, foreground = background.subtract(planes, nobody, 0.0)
-    labels = labelling.label(foreground, nobody)
+    planes, foreground, areas = background.subtract(planes, nobody, 0.0)
+    labels = labelling.label(foreground, nobody, areas)
     window, everywhere = np.zeros(1, WINDOW), nobody + 1
     for index in np.flatnonzero(4 * labels.bounds[:, 4] >= 2 * newcomers.LEAST_AREA_PX)[: newcomers.MAX_BLOBS]:
         blob = blobs.describe(foreground, nobody, labels, index, boxy_girth)

@@ -7,6 +7,8 @@ import numpy as np
 
 from hebbtrack_models import dissimilarity, flow
 from hebbtrack_models.arrays import Integers, Singles
+from hebbtrack_models.views import VIEW
+from hebbtrack_models.windows import WINDOW
 from hebbtrack_workers.association import following, relinking, trail
 from hebbtrack_workers.association.lifecycle import Turn
 from hebbtrack_workers.association.report import Report
@@ -35,7 +37,8 @@ class Associator:
 
     def predict(self, moment: Moment, heights: Singles) -> Predictions:
         table = self._roster.table
-        priors = following.predict(table.targets, table.lives, moment.elapsed_s, heights)
+        priors = np.zeros(len(table.targets), WINDOW)
+        following.predict(table.targets, table.lives, moment.elapsed_s, heights, priors)
         return Predictions(priors, [name.label for name in self._roster.names])
 
     def update(self, moment: Moment, predictions: Predictions, sightings: Sightings, opinions: Opinions) -> Lesson:
@@ -44,8 +47,8 @@ class Associator:
         matched = following.match(roster.table, rows, columns, sightings, opinions, moment.elapsed_s)
         if len(matched) > len(roster.names):
             roster.add(windows.take(matched[len(roster.names) :]))
-        seen, longest = following.record(roster.table, windows, matched, sightings.heights, moment)
-        roster.make_room(longest)
+        seen = np.zeros(len(matched), VIEW)
+        roster.make_room(following.record(roster.table, windows, matched, sightings.heights, moment, seen))
         self._relink(moment)
         turns, teaching, walking = following.advance(roster.table, seen, matched, opinions.viewed_s, moment.offset_s)
         for row, turn, carrier in turns.tolist():
@@ -54,7 +57,7 @@ class Associator:
         return self._lesson(matched, walking, labelled)
 
     def present(self) -> list[Visit]:
-        return [self._roster.visit(row) for row, name in enumerate(self._roster.names) if name.id]
+        return [visit for visit in self._roster.visits() if visit.identity]
 
     def identify(self, moment: Moment, matches: list[Match]) -> None:
         for match in matches:
@@ -91,7 +94,7 @@ class Associator:
             table.lives["over"][row] = True
             trail.trim_end(table.trails[row], table.shelves)
             self._report.end(moment, row, reason)
-            self._departed.append(self._roster.visit(row))
+            self._departed.append(self._roster.visits()[row])
         else:
             self._drop(row)
 

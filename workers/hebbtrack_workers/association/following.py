@@ -17,11 +17,10 @@ EVIDENCE_MEMORY_S = 1.0
 
 
 @kernel
-def predict(targets: Records, lives: Records, elapsed_s: float, heights: Singles) -> Records:
-    priors = motion.predict(targets, elapsed_s, heights)
+def predict(targets: Records, lives: Records, elapsed_s: float, heights: Singles, priors: Records) -> None:
+    motion.predict(targets, elapsed_s, heights, priors)
     for row, life in enumerate(lives):
         priors[row].doubted = life.fresh or lifecycle.is_doubted(life)
-    return priors
 
 
 @kernel
@@ -70,13 +69,14 @@ def weigh(
 
 
 @kernel
-def record(table: Table, windows: Records, matched: Integers, heights: Singles, moment: Moment) -> tuple[Records, int]:
-    """Give every trail its step. Returns what the frame showed of each body, and the length of the longest trail."""
-    seen, longest = views.survey(table.targets, windows, matched, heights), 0
+def record(table: Table, windows: Records, matched: Integers, heights: Singles, moment: Moment, seen: Records) -> int:
+    """Fill the blank views `seen`, and give every trail its step. Returns the length of the longest trail."""
+    views.survey(table.targets, windows, matched, heights, seen)
+    longest = 0
     for row, view in enumerate(seen):
         lifecycle.record(table.lives[row], table.bodies[row], table.trails[row], table.shelves, moment, view)
         longest = max(longest, table.trails[row].count)
-    return seen, longest
+    return longest
 
 
 @kernel

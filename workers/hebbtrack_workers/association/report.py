@@ -108,7 +108,8 @@ class Report:
     def _send_path(self, now_s: float, row: int) -> None:
         changed, start, points, feet = _take_piece(self._roster.table, row, now_s, self._shape)
         if changed:
-            points["world"] = math.nan if self._calibration is None else self._calibration.to_ground(feet)
+            if self._calibration is not None:
+                points["world"] = self._calibration.to_ground(feet)
             self._paths.append(PathPiece(self._roster.names[row].id, start, points))
 
 
@@ -139,7 +140,7 @@ def _show(table: Table, now_s: float, shape: Shape) -> tuple[list[_Shown], list[
 
 @kernel
 def _take_piece(table: Table, row: int, now_s: float, shape: Shape) -> tuple[bool, float, Records, Doubles]:
-    """Whether the path has changed, from when on, its points but for `world`, and their feet."""
+    """Whether the path has changed, from when on, its points with no place in the world, and their feet."""
     table.lives[row].piece_due_s = now_s + PIECE_S
     changed = table.trails[row].changed_s < math.inf
     start, steps, boxes = trail.take_change(table.trails[row], table.shelves)
@@ -148,6 +149,7 @@ def _take_piece(table: Table, row: int, now_s: float, shape: Shape) -> tuple[boo
         point, extent = points[i], (boxes[i, 0], boxes[i, 1], boxes[i, 2], boxes[i, 3])
         point.time, point.frame, point.occluded = step.time, step.number, step.weight == 0
         point.box[0], point.box[1], point.box[2], point.box[3] = _box(extent, shape)
+        point.world[:] = math.nan
         feet[i, 0], feet[i, 1] = _foot(extent, shape)
     return changed, start, points, feet
 

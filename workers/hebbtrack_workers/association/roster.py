@@ -13,8 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hebbtrack_models import motion
-from hebbtrack_models.arrays import Doubles, Records
-from hebbtrack_models.windows import extended
+from hebbtrack_models.arrays import Doubles, Records, extended, kernel
 from hebbtrack_workers.association import bodies, lifecycle, trail
 from hebbtrack_workers.messages import Visit
 
@@ -57,18 +56,20 @@ class Roster:
         self._labels = itertools.count()
 
     def steps(self, row: int) -> Records:
-        return trail.steps_of(self.table.trails[row], self.table.shelves)
+        trails = self.table.trails
+        steps: Records = self.table.shelves[trails["shelf"].item(row), : trails["count"].item(row)]
+        return steps
 
-    def visit(self, row: int) -> Visit:
-        name, offsets_s = self.names[row], self.steps(row)["offset_s"]
-        return Visit(name.label, name.identity, offsets_s.item(0), offsets_s.item(-1))
+    def visits(self) -> list[Visit]:
+        spans = _spans(self.table.trails, self.table.shelves).tolist()
+        return [Visit(name.label, name.identity, *span) for name, span in zip(self.names, spans, strict=True)]
 
     def add(self, windows: Records) -> None:
         """Start a tentative track at each window."""
         old, before, count = self.table, len(self.names), len(windows)
         self.names += [Name(next(self._labels)) for _ in range(count)]
         self.table = Table(
-            motion.append(old.targets, windows, np.array(_unused(old.targets["slot"].tolist(), count))),
+            extended(old.targets, count),
             _with_rows(old.bodies, [bodies.BLANK] * count),
             _with_rows(old.lives, [lifecycle.BLANK] * count),
             _with_rows(old.trails, list(map(trail.blank, _unused(old.trails["shelf"].tolist(), count)))),
@@ -76,6 +77,7 @@ class Roster:
             np.zeros((before + count, before + count)),
             np.zeros(before + count),
         )
+        motion.begin(self.table.targets[before:], windows, np.array(_unused(old.targets["slot"].tolist(), count)))
         self.table.evidence[:before, :before], self.table.evidence_s[:before] = old.evidence, old.evidence_s
         self.make_room(0)
 
@@ -102,6 +104,15 @@ class Roster:
         records = (column.take(kept) for column in (old.targets, old.bodies, old.lives, old.trails))
         evidence = old.evidence.take(kept, axis=0).take(kept, axis=1)
         self.table = Table._make((*records, old.shelves, evidence, old.evidence_s.take(kept)))
+
+
+@kernel
+def _spans(trails: Records, shelves: Records) -> Doubles:
+    spans = np.empty((len(trails), 2))
+    for row, past in enumerate(trails):
+        steps = trail.steps_of(past, shelves)
+        spans[row, 0], spans[row, 1] = steps[0].offset_s, steps[-1].offset_s
+    return spans
 
 
 def _unused(used: Iterable[int], count: int) -> list[int]:
