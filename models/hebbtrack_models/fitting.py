@@ -27,6 +27,8 @@ LEAST_FILL = 0.1  # a cell of the template that is emptier has no say in where t
 FIRST_STRIDE_X, FIRST_STRIDE_Y = 2, 3  # cells: a body is several times as large each way, so no peak is missed
 
 _SHOWN, _CLAIMED, _EXCUSED = 3, 4, 5
+_SAY = FILL + 1
+_LANES = 16
 
 
 @pixel_kernel
@@ -70,12 +72,21 @@ def _mark_claims(
 
 @pixel_kernel
 def laid_out(template: Singles, grid_rows: int) -> Singles:
-    """The template, column by column, with the grid's stride. It then meets the grid in one loop that vectorises."""
-    flat = np.zeros((4, (COLUMNS - 1) * grid_rows + ROWS), np.float32)
-    for layer in range(4):
-        for column in range(COLUMNS):
-            for row in range(ROWS):
-                flat[layer, np.uint64(column * grid_rows + row)] = template[layer, row, column]
+    """The template, column by column, with the grid's stride. It then meets the grid in one loop that vectorises.
+
+    A further layer has each cell's say in a match. The says add up to 1.
+    """
+    f = np.float32
+    flat, total = np.zeros((_SAY + 1, (COLUMNS - 1) * grid_rows + ROWS), f), f(1e-6)
+    for column in range(COLUMNS):
+        for row in range(ROWS):
+            i, fill = np.uint64(column * grid_rows + row), template[FILL, row, column]
+            for layer in range(_SAY):
+                flat[layer, i] = template[layer, row, column]
+            flat[_SAY, i] = fill * f(fill >= f(LEAST_FILL))
+            total += flat[_SAY, i]
+    for i in upto(0, flat.shape[1]):
+        flat[_SAY, i] /= total
     return flat
 
 
@@ -88,16 +99,27 @@ def _meet(cells: Singles, cell: Real, template: Singles, i: Real, sharpness: flo
 
 
 @kernel
-def match(cells: Singles, start: int, template: Singles, sharpness: float) -> float:
-    """The mean, weighted by the template's fill, of  f max(m - claimed, 0) + penalty max(excused, s)."""
-    f = np.float32
-    score, total = f(0), f(1e-6)
-    for i in upto(0, template.shape[1]):
-        cell, fill = np.uint64(start) + i, template[FILL, i] * f(template[FILL, i] >= f(LEAST_FILL))
+def match(cells: Singles, start: int, template: Singles, first: int, last: int, sharpness: float) -> float:
+    """The mean, by the template's says from `first` to `last`, of  f max(m - claimed, 0) + penalty max(excused, s)."""
+    score = np.float32(0)
+    for i in upto(first, last):
+        cell = np.uint64(start) + i
         alike, gain = _meet(cells, cell, template, i, sharpness)
-        score += fill * (gain + f(EMPTY_PENALTY) * max(cells[_EXCUSED, cell], alike))
-        total += fill
-    return float(score / total)
+        score += template[_SAY, i] * (gain + np.float32(EMPTY_PENALTY) * max(cells[_EXCUSED, cell], alike))
+    return float(score)
+
+
+@kernel
+def _voting(says: Singles) -> tuple[int, int]:
+    """The stretch that has any say, widened if it can be to whole vectors, so that no cells are left to do singly."""
+    first, last = 0, len(says)
+    while first < last and not says[first]:
+        first += 1
+    while last > first and not says[last - 1]:
+        last -= 1
+    length = min(-((first - last) // _LANES) * _LANES, len(says))
+    first = min(first, len(says) - length)
+    return first, first + length
 
 
 @kernel
@@ -159,13 +181,13 @@ def _search(
     best_c, best_r = columns // 2, rows // 2
     tried_c = range(best_c % FIRST_STRIDE_X, columns, FIRST_STRIDE_X)
     tried_r = range(best_r % FIRST_STRIDE_Y, rows, FIRST_STRIDE_Y)
-    around = -1, -1
+    around, (first, last) = (-1, -1), _voting(template[_SAY])
     while around != (best_c, best_r):
         around = (best_c, best_r) if belief[best_c, best_r] > -np.inf else around
         for c in tried_c:
             for r in tried_r:
                 if belief[c, r] == -np.inf:
-                    likelihood = EVIDENCE * match(cells, c * (ROWS + rows - 1) + r, template, sharpness)
+                    likelihood = EVIDENCE * match(cells, c * (ROWS + rows - 1) + r, template, first, last, sharpness)
                     # Student's t: people do turn and stop abruptly.
                     belief[c, r] = likelihood - 3 * np.log(np.float32(1 + (offs_x[c] ** 2 + offs_y[r] ** 2) / 6))
                     if belief[c, r] > belief[best_c, best_r]:

@@ -62,7 +62,7 @@ def components(cells: Bytes) -> tuple[NDArray[np.uint16], Integers]:
     image = np.zeros((rows, columns), np.uint16)
     bounds = np.empty(((rows + 1) // 2 * ((columns + 1) // 2) + 1, 5), np.int64)
     bounds[0] = 0
-    stack, count = np.empty((cells.size, 2), np.int32), 0
+    stack, count = np.empty((cells.size + columns, 2), np.int32), 0
     flat, flat_image = cells.ravel(), image.ravel()
     words = flat[: len(flat) // 8 * 8].view(np.uint64)  # most of the picture is passed over eight cells at a time
     for word in upto(0, len(words) + 1):
@@ -80,15 +80,29 @@ def components(cells: Bytes) -> tuple[NDArray[np.uint16], Integers]:
 def _flood(
     cells: Bytes, image: NDArray[np.uint16], stack: NDArray[np.int32], top: int, seed: int, index: int, bounds: Integers
 ) -> None:
+    """A run at a time. Each run that is filled puts on the stack one cell of every run that touches it."""
+    rows, columns = cells.shape
     left, right, bottom, area, waiting = seed, seed, top, 0, 1
-    stack[0, 0], stack[0, 1], image[top, seed] = top, seed, index
+    stack[0, 0], stack[0, 1] = top, seed
     while waiting:
         waiting -= 1
-        y, x = stack[waiting, 0], stack[waiting, 1]
-        left, right, bottom, area = min(left, x), max(right, x), max(bottom, y), area + 1
-        for y2 in upto(max(y - 1, 0), min(y + 2, cells.shape[0])):
-            for x2 in upto(max(x - 1, 0), min(x + 2, cells.shape[1])):
-                if cells[y2, x2] and image[y2, x2] == 0:
-                    stack[waiting, 0], stack[waiting, 1], image[y2, x2] = y2, x2, index
+        y, first, last = np.uint64(stack[waiting, 0]), np.int64(stack[waiting, 1]), np.int64(stack[waiting, 1])
+        if image[y, first]:
+            continue
+        while first > 0 and cells[y, np.uint64(first - 1)]:
+            first -= 1
+        while last < columns - 1 and cells[y, np.uint64(last + 1)]:
+            last += 1
+        for x in upto(first, last + 1):
+            image[y, x] = index
+        row = np.int64(y)
+        left, right, bottom, area = min(left, first), max(right, last), max(bottom, row), area + last - first + 1
+        for beside in range(row - 1 if row else 1, min(row + 2, rows), 2):
+            running = False
+            for x in upto(max(first - 1, 0), min(last + 2, columns)):
+                open_ = cells[beside, x] != 0 and image[beside, x] == 0
+                if open_ and not running:
+                    stack[waiting, 0], stack[waiting, 1] = beside, x
                     waiting += 1
+                running = open_
     bounds[0], bounds[1], bounds[2], bounds[3], bounds[4] = left, top, right - left + 1, bottom - top + 1, area

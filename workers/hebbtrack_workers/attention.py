@@ -1,7 +1,5 @@
 """Which windows the classifier gets to see. It goes by the video's time, so a run can be repeated exactly."""
 
-import math
-
 import numpy as np
 
 from hebbtrack_models.arrays import Doubles, Integers, Records, kernel
@@ -10,7 +8,7 @@ from hebbtrack_models.windows import NOBODY
 from hebbtrack_workers.messages import Attended, Moment
 
 LOOK_S = 0.4  # patches that are closer in time say the same
-DOUBT_LOOK_S = 0.2  # but where it matters who is who, an answer cannot wait
+DOUBT_LOOK_S = 0.1  # but where it matters who is who, an answer cannot wait
 SAVED_S = 0.2  # no more of the ration is spent on one frame
 MAX_VIEW_S = 0.4  # the longest that one patch can speak for
 NEWCOMER_WAIT_S = 0.3  # a newcomer has no past to have waited in
@@ -21,7 +19,7 @@ class Doubt:
     """For a quick learner: every window now and then, all at once, and in between only those that are in doubt."""
 
     def __init__(self) -> None:
-        self._looked_s = np.full(MAX_TARGETS, -math.inf)
+        self._looked_s = np.full(MAX_TARGETS, -LOOK_S)
         """By slot, when its window was last chosen."""
 
     def choose(self, moment: Moment, windows: Records) -> Attended:
@@ -32,15 +30,12 @@ class Doubt:
 def _choose_doubted(windows: Records, looked_s: Doubles, now_s: float, elapsed_s: float) -> tuple[Integers, Doubles]:
     viewed_s = np.zeros(len(windows))
     for index, window in enumerate(windows):
-        urgent = window.slot == NOBODY or window.doubted or window.overlap > 0
-        period_s = DOUBT_LOOK_S if urgent else LOOK_S
+        period_s = DOUBT_LOOK_S if window.slot == NOBODY or window.doubted or window.overlap > 0 else LOOK_S
         last_s = now_s - elapsed_s if window.slot == NOBODY else looked_s[window.slot]
-        if last_s < now_s // period_s * period_s:
-            viewed_s[index] = (
-                min(now_s - last_s, max(period_s, elapsed_s)) if window.slot != NOBODY else max(period_s, elapsed_s)
-            )
+        if last_s // period_s != now_s // period_s:
+            viewed_s[index] = max(period_s, elapsed_s)
             if window.slot != NOBODY:
-                looked_s[window.slot] = now_s
+                viewed_s[index], looked_s[window.slot] = min(viewed_s[index], abs(now_s - last_s)), now_s
     return np.nonzero(viewed_s)[0], viewed_s
 
 

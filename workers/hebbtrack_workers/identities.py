@@ -51,24 +51,18 @@ class Identities:
         self._remember([])
 
     def update(self, moment: Moment, lesson: Lesson) -> None:
-        """Remember the tracks that ended, and let go of all that is no longer needed."""
-        if lesson.forgotten or lesson.departed:
-            for label in [*lesson.forgotten, *(visit.label for visit in lesson.departed)]:
-                self._candidates.pop(label, None)
-            self._classifier.forget(lesson.forgotten)
-        oldest_s = moment.offset_s - self._remember_s
-        if lesson.departed or (self._remembered and self._remembered[0].end_s <= oldest_s):
-            kept: list[Visit] = []
-            counts: Counter[str] = Counter()
-            for visit in reversed(self._remembered + lesson.departed):
-                counts[visit.identity] += 1
-                if (
-                    counts[visit.identity] <= MAX_VISITS_EACH
-                    and visit.end_s > oldest_s
-                    and len(kept) < self._max_visits
-                ):
-                    kept.append(visit)
-            self._remember(kept[::-1], lesson.departed)
+        """Remember the tracks that ended, and let go of those that came to nothing."""
+        if not (lesson.forgotten or lesson.departed):
+            return
+        for label in [*lesson.forgotten, *(visit.label for visit in lesson.departed)]:
+            self._candidates.pop(label, None)
+        self._classifier.forget(lesson.forgotten)
+        if lesson.departed:
+            self._sift(moment, lesson.departed)
+
+    def expire(self, moment: Moment) -> None:
+        if self._remembered and self._remembered[0].end_s + self._remember_s <= moment.offset_s:
+            self._sift(moment, [])
 
     def erase(self, identities: Collection[str]) -> None:
         self._remember([visit for visit in self._remembered if visit.identity not in identities])
@@ -87,6 +81,15 @@ class Identities:
         deciding = {label: visit for label, visit in visits.items() if self._is_deciding(visit)}
         held = [visit.identity for label, visit in visits.items() if label not in deciding]
         return self._decide(list(deciding.values()), held) if deciding else []
+
+    def _sift(self, moment: Moment, departed: list[Visit]) -> None:
+        kept: list[Visit] = []
+        counts: Counter[str] = Counter()
+        for visit in reversed(self._remembered + departed):
+            counts[visit.identity] += 1
+            if counts[visit.identity] <= MAX_VISITS_EACH and visit.end_s + self._remember_s > moment.offset_s:
+                kept.append(visit)
+        self._remember(kept[: self._max_visits][::-1], departed)
 
     def _remember(self, kept: list[Visit], departed: Sequence[Visit] = ()) -> None:
         """Keep these of the remembered and the `departed` visits, and forget the others."""

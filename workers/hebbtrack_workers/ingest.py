@@ -7,6 +7,7 @@ from hebbtrack_models import patches, sighting, templates
 from hebbtrack_models.arrays import Bytes, Singles
 from hebbtrack_models.sighting import MAX_TARGETS, Knowledge
 from hebbtrack_models.windows import WINDOW, cover
+from hebbtrack_workers.classifiers import CLASSIFIERS
 from hebbtrack_workers.messages import Attended, Lesson, Moment, Patches, Predictions, Sightings
 from hebbtrack_workers.scene import Scene
 from hebbtrack_workers.setup import Setup
@@ -29,6 +30,7 @@ class Ingest:
         self._watched = 255 * (1 - self._masked) if setup.masks else None
         self._held, self._owners = self._masked.copy(), np.zeros(scene.shape, np.uint8)
         self._held_areas = self._owned = np.zeros((0, 4), np.int64)
+        self._step_px = CLASSIFIERS[setup.classifier].step_px
         self._fit = setup.fit_windows
         self._templates = np.zeros((MAX_TARGETS, 4, templates.ROWS, templates.COLUMNS), np.float32)
         self._template_s = np.zeros(MAX_TARGETS)
@@ -38,7 +40,8 @@ class Ingest:
     def heights(self) -> Singles:
         return self.scene.perspective.heights if self._calibrated is None else self._calibrated
 
-    def observe(self, planes: Bytes, moment: Moment, predictions: Predictions) -> Sightings:
+    def observe(self, planes: Bytes, moment: Moment, predictions: Predictions) -> Sightings | None:
+        """None if there is neither a track nor a window."""
         scene, priors = self.scene, predictions.priors
         self._held_areas = cover(self._held, self._masked, self._held_areas, priors, HOLD_MARGIN)
         difference = scene.subtract(planes, self._held, moment.elapsed_s)
@@ -47,6 +50,8 @@ class Ingest:
             self.foreground &= self._watched
         if scene.just_relearned:
             self._template_s[:] = 0
+        if not len(priors) and not len(difference.areas):
+            return None
         heights, boxy_girth, background = self.heights, scene.perspective.boxy_girth, scene.background
         known = Knowledge(
             background.colour, scene.shelter, heights, self._templates, self._nobody, background.brightness, boxy_girth
@@ -54,10 +59,14 @@ class Ingest:
         found, settled = np.empty(MAX_TARGETS, WINDOW), not scene.unsettled
         count, hiding = sighting.find(difference, known, priors, self._fit, settled, self._owners, self._owned, found)
         self._seen, self._owned = (difference.planes, difference.foreground, self._owners), difference.areas
-        return Sightings(found[:count], found[count : count + hiding], heights, boxy_girth)
+        return (
+            Sightings(found[:count], found[count : count + hiding], heights, boxy_girth)
+            if count or len(priors)
+            else None
+        )
 
     def crop(self, sightings: Sightings, attended: Attended) -> Patches:
-        return Patches(*patches.cut(*self._seen, sightings.windows, attended.chosen))
+        return Patches(*patches.cut(*self._seen, sightings.windows, attended.chosen, self._step_px))
 
     def learn(self, moment: Moment, sightings: Sightings, lesson: Lesson) -> None:
         windows, perspective = sightings.windows, self.scene.perspective

@@ -17,7 +17,7 @@ from hebbtrack_workers.colour import from_rgb
 from hebbtrack_workers.counting.counter import Counter
 from hebbtrack_workers.identities import Identities
 from hebbtrack_workers.ingest import Ingest
-from hebbtrack_workers.messages import Moment
+from hebbtrack_workers.messages import Moment, Predictions, Sightings
 from hebbtrack_workers.picture import Picture
 from hebbtrack_workers.planes import shrink, working_shape
 from hebbtrack_workers.results import EndReason, Frame
@@ -64,13 +64,22 @@ class Pipeline:
     def step(self, picture: Picture) -> Frame:
         self._lap_s = perf_counter()
         moment = self._arrive(picture)
-        ingest, classifier, associator = self._ingest, self._classifier, self._associator
+        ingest, associator = self._ingest, self._associator
 
         predictions = self._lap("associator", associator.predict(moment, ingest.heights))
         sightings = self._lap("ingest", ingest.observe(shrink(picture, *ingest.scene.shape), moment, predictions))
         if ingest.scene.moved is not None:
             self._report.scene_changed(moment, ingest.scene.moved)
-        attended = self._lap("classifier", classifier.attend(moment, sightings))
+        if sightings is not None:
+            self._follow(moment, predictions, sightings)
+        self._identities.expire(moment)
+        if ingest.scene.lost:
+            self._end_tracks(EndReason.LOST)
+        return self._lap("associator", self._frame(picture))
+
+    def _follow(self, moment: Moment, predictions: Predictions, sightings: Sightings) -> None:
+        ingest, classifier, associator, identities = self._ingest, self._classifier, self._associator, self._identities
+        attended = classifier.attend(moment, sightings)
         patches = self._lap("ingest", ingest.crop(sightings, attended)) if len(attended.chosen) else None
         opinions = self._lap("classifier", classifier.judge(attended, patches, predictions))
         lesson = self._lap("associator", associator.update(moment, predictions, sightings, opinions))
@@ -78,13 +87,8 @@ class Pipeline:
         ingest.learn(moment, sightings, lesson)
         self._lap("ingest", None)
         classifier.learn(lesson)
-        self._identities.update(moment, lesson)
-        associator.identify(
-            moment, self._lap("classifier", self._identities.review(moment, lesson, associator.present))
-        )
-        if ingest.scene.lost:
-            self._end_tracks(EndReason.LOST)
-        return self._lap("associator", self._frame(picture))
+        identities.update(moment, lesson)
+        associator.identify(moment, self._lap("classifier", identities.review(moment, lesson, associator.present)))
 
     def erase(self, identities: Collection[str]) -> None:
         """Forget these people's looks, and drop their tracks with no event. One who is in view gets a new track."""

@@ -161,7 +161,7 @@ class Hebbian:
         self._banks = blank_banks(0)
 
     def encode(self, patches: Bytes, masks: Bytes) -> Singles:
-        return colour_layer.encode(patches, masks, *self._table)
+        return colour_layer.encode(patches, masks, self._table)
 
     def learn(self, codes: Singles, labels: Sequence[int]) -> None:
         rows = np.array([self._row(label) for label in labels], np.int64)

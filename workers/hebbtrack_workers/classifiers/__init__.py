@@ -20,10 +20,12 @@ class Kind(NamedTuple):
     """How many a camera shows it. At the few milliseconds that the slowest take, 30 are a fifth of a core."""
     max_visits: int = 20
     """How many departed visits a camera keeps in it. Each makes every answer dearer."""
+    step_px: int = 1
+    """It reads one in so many rows and columns of a patch, so no others are cut out for it."""
 
 
 CLASSIFIERS: Mapping[str, Kind] = {
-    "hebbian": Kind("hebbian:Hebbian", "shipped_table", patches_per_s=math.inf, max_visits=300),
+    "hebbian": Kind("hebbian:Hebbian", "shipped_table", patches_per_s=math.inf, max_visits=300, step_px=2),
     "hebbian-paper": Kind("hebbian_paper:HebbianPaper", "shipped_grey_features"),
     "knn": Kind("knn:Knn"),
     "isvm": Kind("isvm:Isvm"),
