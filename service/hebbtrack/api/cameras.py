@@ -91,6 +91,8 @@ def _shown(entry: CameraEntry, service: Service, access: Access) -> Camera:
         max_fps=entry.options.max_fps,
         classifier=setup.classifier,
         masks=setup.masks,
+        lines=entry.options.lines or (),
+        zones=entry.options.zones or (),
         calibration=entry.options.calibration,
         htm_core=setup.htm_core,
         remember_s=setup.remember_s,

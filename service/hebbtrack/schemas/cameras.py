@@ -6,6 +6,7 @@ from pydantic import Field, SecretStr
 
 from hebbtrack.schemas.base import Output
 from hebbtrack.schemas.calibration import CalibrationSettings
+from hebbtrack.schemas.layout import Line, Zone
 from hebbtrack.schemas.setup import SetupOptions
 from hebbtrack.schemas.stream import Frame
 from hebbtrack_workers.counting.layout import Polygon
@@ -54,6 +55,8 @@ class Camera(Output):
     classifier: str
     htm_core: bool
     masks: tuple[Polygon, ...]
+    lines: tuple[Line, ...]
+    zones: tuple[Zone, ...]
     calibration: CalibrationSettings | None
     """One from a file is shown as it would be written inline."""
     remember_s: float

@@ -46,7 +46,7 @@ def first_fault(invalid: ValidationError, model: type[BaseModel]) -> Fault:
     for step in error["loc"][:-1]:
         if isinstance(step, str) and step in model.model_fields:
             model = _model_within(model.model_fields[step].annotation) or model
-    return explain(error, model.model_fields)
+    return explain(error, [field.alias or name for name, field in model.model_fields.items()])
 
 
 def _model_within(annotation: object) -> type[BaseModel] | None:

@@ -2,18 +2,17 @@
 
 from typing import Annotated
 
-import numpy as np
 from pydantic import AfterValidator, Field
 
-from hebbtrack.schemas.base import Input, Point
+from hebbtrack.schemas.base import Input
 from hebbtrack.schemas.calibration import InlineCalibration
+from hebbtrack.schemas.layout import Lines, Mask, Zones
 from hebbtrack_workers.classifiers import CLASSIFIERS, DEFAULT_CLASSIFIER
-from hebbtrack_workers.counting.layout import Polygon
+from hebbtrack_workers.counting.layout import Layout
 from hebbtrack_workers.setup import DEFAULT_REMEMBER_S, Setup
 
 # Several times what anyone draws by hand; all of it together fits in a request.
 MAX_MASKS = 32
-MAX_CORNERS = 128
 # People change their clothes from one day to the next.
 MAX_REMEMBER_S = 86_400
 
@@ -24,21 +23,7 @@ def _known_classifier(name: str) -> str:
     return name.lower()
 
 
-def _within_the_frame(corner: Point) -> Point:
-    if not all(0 <= side <= 1 for side in corner):
-        raise ValueError("must be in fractions of the frame, from 0 to 1, not in pixels")
-    return corner
-
-
-def _encloses_something(corners: Polygon) -> Polygon:
-    if len(corners) < 3 or np.linalg.matrix_rank(np.subtract(corners, corners[0]), tol=1e-9) < 2:
-        raise ValueError("needs at least three corners that are not on one line")
-    return corners
-
-
 ClassifierName = Annotated[str, AfterValidator(_known_classifier)]
-Corner = Annotated[Point, AfterValidator(_within_the_frame)]
-Mask = Annotated[tuple[Corner, ...], Field(max_length=MAX_CORNERS), AfterValidator(_encloses_something)]
 
 
 class SetupOptions(Input):
@@ -52,6 +37,9 @@ class SetupOptions(Input):
     """Gives tracks their places in metres."""
     remember_s: Annotated[float, Field(ge=0, le=MAX_REMEMBER_S)] | None = None
     """For how many seconds someone who left is recognised on return; by default 600."""
+    lines: Lines | None = None
+    """Lines on which crossings are counted. They and the zones can be redrawn without ending any track."""
+    zones: Zones | None = None
 
     def to_setup(self, default_classifier: str = DEFAULT_CLASSIFIER) -> Setup:
         return Setup(
@@ -60,4 +48,10 @@ class SetupOptions(Input):
             masks=self.masks or (),
             calibration=self.calibration.build() if self.calibration else None,
             remember_s=DEFAULT_REMEMBER_S if self.remember_s is None else self.remember_s,
+            layout=self.to_layout(),
+        )
+
+    def to_layout(self) -> Layout:
+        return Layout(
+            tuple(line.build() for line in self.lines or ()), tuple(zone.build() for zone in self.zones or ())
         )

@@ -30,3 +30,7 @@ class Zone:
 class Layout:
     lines: tuple[Line, ...] = ()
     zones: tuple[Zone, ...] = ()
+
+    @property
+    def shapes(self) -> tuple[Line | Zone, ...]:
+        return self.lines + self.zones
