@@ -127,3 +127,15 @@ cameras = Table(
     Column("added", Boolean, nullable=False),
     Column("options", JSON, nullable=False),
 )
+
+# How far each outlet's receiver has acknowledged the log.
+cursors = Table(
+    "cursors",
+    metadata,
+    Column("outlet", Text, primary_key=True),
+    Column("log_id", Text, nullable=False),
+    Column("seq", Integer, nullable=False),
+)
+
+# What the MQTT broker was asked to keep, so that it can be cleared even if its line or camera goes between two runs.
+retained_topics = Table("retained_topics", metadata, Column("topic", Text, primary_key=True))

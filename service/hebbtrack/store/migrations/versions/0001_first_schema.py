@@ -87,3 +87,10 @@ def upgrade() -> None:
         sa.Column("added", sa.Boolean, nullable=False),
         sa.Column("options", sa.JSON, nullable=False),
     )
+    op.create_table(
+        "cursors",
+        sa.Column("outlet", sa.Text, primary_key=True),
+        sa.Column("log_id", sa.Text, nullable=False),
+        sa.Column("seq", sa.Integer, nullable=False),
+    )
+    op.create_table("retained_topics", sa.Column("topic", sa.Text, primary_key=True))
