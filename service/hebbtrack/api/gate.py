@@ -12,9 +12,10 @@ from hebbtrack.api import console
 from hebbtrack.api.access import Access, Right
 from hebbtrack.api.problems import problem
 from hebbtrack.network.connections import BusyError, Connections
+from hebbtrack.schemas.published import SCHEMA_PATH
 
 # These show no data. Every other path is guarded, so a new route cannot be left open by mistake.
-PUBLIC_PATHS = frozenset({"/healthz", "/readyz", "/openapi.json", *console.PATHS})
+PUBLIC_PATHS = frozenset({"/healthz", "/readyz", "/openapi.json", SCHEMA_PATH, *console.PATHS})
 # It asks for the token itself, since a browser's WebSocket can send no header.
 STREAM_PATH = "/v1/stream"
 READING_METHODS = frozenset({"GET", "HEAD"})
