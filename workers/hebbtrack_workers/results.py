@@ -146,6 +146,9 @@ class Event:
     """`event.retracted`: the `seq` of that event. It is filled in by whatever numbers the events."""
     moved: bool | None = None
     """`scene.changed`: true if the camera was moved, false if only the light changed."""
+    width: int | None = None
+    height: int | None = None
+    """`camera.online`: the size of its pictures, in pixels."""
     error: str | None = None
     """`camera.offline` and `log.gap`: the cause."""
     dropped: int | None = None

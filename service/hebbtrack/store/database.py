@@ -13,6 +13,7 @@ from sqlalchemy.exc import DBAPIError
 from hebbtrack.store import tables
 from hebbtrack.store.files import database_files, size_of
 from hebbtrack.store.inspection import inspect, migrations
+from hebbtrack.store.prepared import Prepared
 from hebbtrack_workers.errors import HebbtrackError
 
 PRAGMAS = (
@@ -42,7 +43,7 @@ class Database:
         )
         sa.event.listen(self._engine, "connect", _configure)
         # Python's driver begins no transaction for a read, which would let a page disagree with its `as_of_seq`.
-        sa.event.listen(self._engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
+        sa.event.listen(self._engine, "begin", Prepared(sa.text("BEGIN")))
         try:
             self._migrate(path)
         except BaseException:

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from hebbtrack.store import identities, log, mentions, removal
 from hebbtrack.store.log import Entry
-from hebbtrack.store.tables import aliases, events, tracks
+from hebbtrack.store.tables import aliases, bookmarks, events, path_pieces, tracks
 from hebbtrack_workers.results import EventType
 
 # The log's oldest pages are the only ones whose rows SQLite moves about, as retention empties them.
@@ -40,6 +40,8 @@ def erase(connection: sa.Connection, person: Person) -> dict[int, Entry]:
     """Returns the entries of the log that changed, as they are now."""
     for number in person.track_numbers:
         removal.shred_track(connection, number)
+    for table in (path_pieces, bookmarks):
+        removal.rewrite_whole(connection, table)
     before = sorted(mentions.entries_naming(connection, person.ids))
     after = {entry.seq: _without(entry, person.ids) for entry in before}
     mentions.remove(connection, {old.seq: mentions.ids_in(old) - mentions.ids_in(after[old.seq]) for old in before})

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from hebbtrack.store.tables import COUNTED_VISITS, is_open, tracks
+from hebbtrack.store.tables import COUNTED_VISITS, is_open, path_pieces, tracks
 from hebbtrack_workers.results import TrackState
 
 Condition = sa.ColumnElement[bool]
@@ -41,6 +41,13 @@ def place_of(source: sa.FromClause) -> sa.Tuple:
     return sa.tuple_(source.c.started_ms, source.c.number)
 
 
+def duration_of(source: sa.FromClause) -> sa.Label[int]:
+    """With what an open track's loose pieces add."""
+    end_ms = sa.select(sa.func.max(path_pieces.c.end_ms)).where(path_pieces.c.track == source.c.number)
+    so_far_ms = sa.func.coalesce(end_ms.correlate(source).scalar_subquery(), 0) - source.c.started_ms
+    return sa.func.max(source.c.duration_ms, so_far_ms).label("duration_ms")
+
+
 def passes(source: sa.FromClause, wanted: TrackFilter, *more: Condition) -> Condition:
     """The filters of one visit, then `more`, in that order. Wrapped so, they cannot sway SQLite's choice of index."""
     return sa.case((sa.and_(sa.true(), *_of_one_visit(source, wanted), *more), True), else_=False)
@@ -65,7 +72,8 @@ def _of_one_visit(source: sa.FromClause, wanted: TrackFilter) -> Iterator[Condit
     """The cheapest first."""
     track = source.c
     if wanted.min_duration_ms is not None:
-        yield track.duration_ms >= wanted.min_duration_ms
+        has_become_so = track.number.in_(_OPEN.where(duration_of(tracks) >= wanted.min_duration_ms))
+        yield (track.duration_ms >= wanted.min_duration_ms) | has_become_so
     if wanted.min_visits is not None:
         yield track.visits >= min(wanted.min_visits, COUNTED_VISITS)
     if wanted.before_ms is not None:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from hebbtrack.store.filters import duration_of
 from hebbtrack.store.tables import identity_aliases, is_open, thumbnails, tracks
 
 
@@ -25,10 +26,11 @@ def _described() -> sa.Select[*tuple[Any, ...]]:
     # The limit, which is none, keeps it a query of its own, whose order then holds.
     visits = longest_first.order_by(visit.c.duration_ms.desc()).limit(-1).subquery()
     number = sa.select(visits).where(sa.exists().where(thumbnails.c.track == visits.c.number)).limit(1)
+    running = tracks.c.number.in_(sa.select(tracks.c.number).where(is_open).correlate(None))
     return sa.select(
         tracks.c.identity,
         sa.func.min(tracks.c.started_ms),
-        sa.func.max(tracks.c.started_ms + tracks.c.duration_ms),
+        sa.func.max(tracks.c.started_ms + sa.case((running, duration_of(tracks)), else_=tracks.c.duration_ms)),
         tracks.c.identity.in_(sa.select(tracks.c.identity).where(is_open).correlate(None)),
         sa.func.count(),
         sa.func.json_group_array(tracks.c.camera.distinct(), type_=sa.JSON),

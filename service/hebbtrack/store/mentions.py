@@ -7,13 +7,17 @@ from collections.abc import Iterable, Mapping
 import sqlalchemy as sa
 
 from hebbtrack.store.log import Entry
+from hebbtrack.store.prepared import Prepared
 from hebbtrack.store.tables import events, mentions
+from hebbtrack_workers.results import Event
 
 ID_FIELDS = ("track", "identity", "into", "swapped_with", "previous")
 """Those of an event that hold the id of a track or an identity."""
 
 _OF_ID = mentions.c.digest == sa.bindparam("digest")
-_NAMING = sa.select(events).where(_OF_ID, mentions.c.seq == events.c.seq)
+_NAMING = Prepared(sa.select(events).where(_OF_ID, mentions.c.seq == events.c.seq))
+_ADD = Prepared(sa.insert(mentions))
+_REMOVE = Prepared(sa.delete(mentions).where(_OF_ID, mentions.c.seq == sa.bindparam("seq")))
 
 
 def ids_in(entry: Entry) -> set[str]:
@@ -22,18 +26,21 @@ def ids_in(entry: Entry) -> set[str]:
     return {event[field] for field in ID_FIELDS if field in event} if "track" in event else set()
 
 
+def ids_of(event: Event) -> set[str]:
+    """What `ids_in` gives for its entry."""
+    return {name for field in ID_FIELDS if (name := getattr(event, field))} if event.track else set()
+
+
 def add(connection: sa.Connection, ids_by_seq: Mapping[int, Iterable[str]]) -> None:
-    if rows := _rows(ids_by_seq):
-        connection.execute(sa.insert(mentions), rows)
+    _ADD.each(connection, _rows(ids_by_seq))
 
 
 def remove(connection: sa.Connection, ids_by_seq: Mapping[int, Iterable[str]]) -> None:
-    if rows := _rows(ids_by_seq):
-        connection.execute(sa.delete(mentions).where(_OF_ID, mentions.c.seq == sa.bindparam("seq")), rows)
+    _REMOVE.each(connection, _rows(ids_by_seq))
 
 
 def entries_naming(connection: sa.Connection, ids: Iterable[str]) -> set[Entry]:
-    return {Entry(*row) for name in ids for row in connection.execute(_NAMING, {"digest": _digest(name)})}
+    return {Entry(*row) for name in ids for row in _NAMING(connection, digest=_digest(name))}
 
 
 def _rows(ids_by_seq: Mapping[int, Iterable[str]]) -> list[dict[str, int]]:

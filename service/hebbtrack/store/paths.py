@@ -1,104 +1,125 @@
-"""Paths, packed into chunks: a few bytes a point, where a row a point would take fifty."""
+"""Paths. A running track's newest pieces are only appended, as they came. Now and then they are folded into chunks."""
 
-import zlib
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
 from numpy.typing import NDArray
 
-from hebbtrack.schemas.base import FRACTION_DIGITS
 from hebbtrack.schemas.times import to_ms
-from hebbtrack.store.tables import path_chunks
+from hebbtrack.store.packing import TIME_MS, Rows, pack, to_points, to_rows, unpack
+from hebbtrack.store.prepared import Prepared, given
+from hebbtrack.store.tables import path_chunks, path_pieces
 from hebbtrack_workers.results import PATH_POINT, PathPiece
 
-# The newest chunk is rewritten every second, so it should fit one page; fewer points would compress worse.
+# A chunk should fit one page; fewer points would compress worse.
 CHUNK_POINTS = 256
 # Places for one track's chunks: five years at 25 frames a second.
 MAX_CHUNKS = 2**24
-BOX_SCALE = 10**FRACTION_DIGITS
-# A point as a row of whole numbers.
-TIME_MS, FRAME, BOX, OCCLUDED, WORLD_MM, COLUMNS = 0, 1, slice(2, 6), 6, slice(7, 9), 9
-# Stands for NaN. It is further than the horizon.
-NOWHERE_MM = 2**40
-WORD = np.dtype("<i8")
+# Half a minute's worth. Folding costs as much as appending some tens of pieces.
+MAX_PIECES = 32
 
-Rows = NDArray[np.int64]
-
-# The chunk of :track that holds :time_ms, and those after it. Built once, as building costs more than running.
+# The chunk of :track that holds :time_ms, and those after it.
 _OF_TRACK = path_chunks.c.track == sa.bindparam("track")
 _HOLDER = sa.select(sa.func.max(path_chunks.c.start_ms)).where(
     _OF_TRACK, path_chunks.c.start_ms <= sa.bindparam("time_ms")
 )
 _TAIL = _OF_TRACK & (path_chunks.c.start_ms >= sa.func.coalesce(_HOLDER.correlate(None).scalar_subquery(), 0))
-_READ_TAIL = sa.select(path_chunks.c.points).where(_TAIL).order_by(path_chunks.c.start_ms)
-_DELETE_TAIL = sa.delete(path_chunks).where(_TAIL).returning(path_chunks.c.place)
+_READ_TAIL = Prepared(
+    sa.select(path_chunks.c.points).where(_TAIL).order_by(path_chunks.c.start_ms).limit(sa.bindparam("limit"))
+)
+_TAKE_TAIL = Prepared(sa.delete(path_chunks).where(_TAIL).returning(*path_chunks.c["place", "points"]))
+_ADD_CHUNK = Prepared(sa.insert(path_chunks))
+_PIECE = path_pieces.c["place", "cut_ms", "points"]
+_READ_PIECES = Prepared(sa.select(*_PIECE).where(path_pieces.c.track == sa.bindparam("track")))
+_TAKE_PIECES = Prepared(sa.delete(path_pieces).where(path_pieces.c.track == sa.bindparam("track")).returning(*_PIECE))
+_ADD_PIECE = Prepared(sa.insert(path_pieces).values(given("track", "cut_ms", "end_ms", "points")))
+
+
+class _Tail(NamedTuple):
+    """What some pieces come to: `rows` replace every point from `cut_ms` on."""
+
+    cut_ms: int
+    rows: Rows
+
+
+class Stretch(NamedTuple):
+    rows: Rows
+    is_last: bool
+    """No stored point follows it."""
 
 
 def first_place(track: int) -> int:
     return track * MAX_CHUNKS
 
 
-def replace_tail(connection: sa.Connection, track: int, piece: PathPiece) -> int | None:
-    """Apply `piece`, and return the time of the path's last point, in milliseconds, if it has any."""
-    cut_ms = to_ms(piece.start)
-    tail = {"track": track, "time_ms": cut_ms - 1}
-    old = _unpack_all(connection.scalars(_READ_TAIL, tail))
-    rows = np.concatenate([old[old[:, TIME_MS] < cut_ms], _to_rows(piece.points)])
-    rows = rows[_rising(rows[:, TIME_MS])]
-    place = min(connection.scalars(_DELETE_TAIL, tail), default=first_place(track))
-    if not len(rows):
+def append(connection: sa.Connection, pieces: Iterable[tuple[int, PathPiece]]) -> None:
+    """Each with the number of its track."""
+    rows = (
+        {
+            "track": track,
+            "cut_ms": to_ms(piece.start),
+            "end_ms": to_ms(piece.points["time"].item(-1)) if len(piece.points) else 0,
+            "points": piece.points.tobytes(),
+        }
+        for track, piece in pieces
+    )
+    _ADD_PIECE.each(connection, rows)
+
+
+def fold(connection: sa.Connection, track: int) -> int | None:
+    """Pack the track's pieces. Returns the time of the last point that was written, in milliseconds, if any was."""
+    tail = _sum(_TAKE_PIECES(connection, track=track).fetchall())
+    if tail is None:
         return None
-    chunks = np.split(rows, range(CHUNK_POINTS, len(rows), CHUNK_POINTS))
-    values = [
-        {"place": place + n, "track": track, "start_ms": int(chunk[0, TIME_MS]), "points": _pack(chunk)}
+    old = sorted(_TAKE_TAIL(connection, track=track, time_ms=tail.cut_ms - 1))
+    rows = _joined([chunk for _, chunk in old], tail)
+    place = old[0][0] if old else first_place(track)
+    chunks = (rows[at : at + CHUNK_POINTS] for at in range(0, len(rows), CHUNK_POINTS))
+    values = (
+        {"place": place + n, "track": track, "start_ms": int(chunk[0, TIME_MS]), "points": pack(chunk)}
         for n, chunk in enumerate(chunks)
-    ]
-    connection.execute(sa.insert(path_chunks), values)
-    return int(rows[-1, TIME_MS])
+    )
+    _ADD_CHUNK.each(connection, values)
+    return int(rows[-1, TIME_MS]) if len(rows) else None
+
+
+def stretch_after(connection: sa.Connection, track: int, after_ms: int, enough: int) -> Stretch:
+    """At least `enough` points, if there are so many, and not many more. Oldest first."""
+    limit = math.ceil(enough / CHUNK_POINTS) + 1  # all chunks but the last are full, and the first may be used up
+    chunks = [chunk for (chunk,) in _READ_TAIL(connection, track=track, time_ms=after_ms, limit=limit + 1)]
+    rows, is_last = unpack(chunks[:limit])[0], len(chunks) <= limit
+    tail = _sum(_READ_PIECES(connection, track=track).fetchall())
+    if tail is not None and (is_last or tail.cut_ms <= rows[-1, TIME_MS]):
+        rows, is_last = _replaced(rows, tail), True
+    return Stretch(rows[rows[:, TIME_MS].searchsorted(after_ms, "right") :], is_last)
 
 
 def points_after(connection: sa.Connection, track: int, after_ms: int, limit: int) -> NDArray[np.void]:
     """Of dtype `PATH_POINT`, oldest first."""
-    enough = limit // CHUNK_POINTS + 2  # all chunks but the last are full, and the first may be used up
-    rows = _unpack_all(connection.scalars(_READ_TAIL.limit(enough), {"track": track, "time_ms": after_ms}))
-    return _to_points(rows[rows[:, TIME_MS] > after_ms][:limit])
+    return to_points(stretch_after(connection, track, after_ms, limit).rows[:limit])
 
 
-def _rising(times_ms: Rows) -> NDArray[np.bool_]:
+def _sum(pieces: list[tuple[int, int, bytes]]) -> _Tail | None:
+    """A point stays unless a later piece reaches back to it."""
+    if not pieces:
+        return None
+    _, cuts_ms, points = zip(*sorted(pieces), strict=True)
+    stored = np.frombuffer(b"".join(points), PATH_POINT)
+    later_cuts_ms = np.minimum.accumulate([np.inf, *cuts_ms[:0:-1]])[::-1]
+    limits_ms = later_cuts_ms.repeat([len(piece) // PATH_POINT.itemsize for piece in points])
+    return _Tail(min(cuts_ms), to_rows(stored.compress(np.rint(stored["time"] * 1000) < limits_ms)))
+
+
+def _joined(chunks: Sequence[bytes], tail: _Tail) -> Rows:
+    return _replaced(unpack(chunks)[0] if chunks else tail.rows[:0], tail)
+
+
+def _replaced(rows: Rows, tail: _Tail) -> Rows:
     """Time is a point's key, but two frames can arrive in one millisecond, and a clock can be set back."""
-    return np.diff(np.maximum.accumulate(times_ms), prepend=-1) > 0
-
-
-def _to_rows(points: NDArray[np.void]) -> Rows:
-    world_mm = points["world"].astype(np.float64) * 1000
-    world_mm = np.where(np.abs(world_mm) < NOWHERE_MM, world_mm, NOWHERE_MM)
-    columns = (points["time"] * 1000, points["frame"], points["box"] * BOX_SCALE, points["occluded"], world_mm)
-    return np.asarray(np.rint(np.column_stack(columns)), np.int64)
-
-
-def _to_points(rows: Rows) -> NDArray[np.void]:
-    points = np.empty(len(rows), PATH_POINT)
-    points["time"] = rows[:, TIME_MS] / 1000
-    points["frame"] = rows[:, FRAME]
-    points["box"] = rows[:, BOX] / BOX_SCALE
-    points["occluded"] = rows[:, OCCLUDED]
-    points["world"] = np.where(rows[:, WORLD_MM] == NOWHERE_MM, np.nan, rows[:, WORLD_MM] / 1000)
-    return points
-
-
-def _pack(rows: Rows) -> bytes:
-    """Steps between points are small. With their sign in the lowest bit, most bytes are zero, and are put in runs."""
-    steps = np.diff(rows, axis=0, prepend=0)
-    unsigned = ((steps << 1) ^ (steps >> 63)).astype(WORD, order="C")
-    return zlib.compress(unsigned.view(np.uint8).T.tobytes())
-
-
-def _unpack(chunk: bytes) -> Rows:
-    planes = np.frombuffer(zlib.decompress(chunk), np.uint8).reshape(COLUMNS * WORD.itemsize, -1)
-    unsigned = np.ascontiguousarray(planes.T).view(WORD)
-    return np.cumsum((unsigned >> 1) ^ -(unsigned & 1), axis=0, dtype=np.int64)
-
-
-def _unpack_all(chunks: Iterable[bytes]) -> Rows:
-    return np.concatenate([np.empty((0, COLUMNS), np.int64), *map(_unpack, chunks)])
+    rows = np.concatenate([rows[: rows[:, TIME_MS].searchsorted(tail.cut_ms)], tail.rows])
+    rising = np.ones(len(rows), np.bool_)
+    rising[1:] = rows[1:, TIME_MS] > np.maximum.accumulate(rows[:-1, TIME_MS])
+    return rows if rising.all() else rows[rising]

@@ -73,6 +73,8 @@ def _routes_by_camera(connection: sa.Connection, wanted: TrackFilter, below: Pla
     usual_ms = {name: ms for name, ms in _usual_durations(connection, cameras).items() if ms >= least_ms}
     if with_few := [name for name in cameras if name not in usual_ms]:
         yield _Route(camera.in_(with_few) & (duration_ms >= least_ms if least_ms else sa.true()))
+    if least_ms or wanted.after_ms is not None:  # the indexes do not know how long an open track has lasted
+        yield _Route(is_open)
     if not usual_ms:
         return
     with_many = camera.in_(list(usual_ms))
@@ -82,7 +84,6 @@ def _routes_by_camera(connection: sa.Connection, wanted: TrackFilter, below: Pla
         reach_ms = max(usual_ms.values())
         walk &= tracks.c.started_ms >= wanted.after_ms - reach_ms
         yield _Route(with_many & (duration_ms > reach_ms))
-        yield _Route(is_open)
     yield _Route(walk, in_order=True)
 
 

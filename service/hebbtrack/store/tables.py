@@ -57,6 +57,7 @@ tracks = Table(
     Column("visits", Integer, nullable=False),
     Column("state", Text, nullable=False),
     Column("started_ms", Integer, nullable=False),
+    # That of an open track lags: its loose pieces have the rest. Three indexes would be rewritten with each of them.
     Column("duration_ms", Integer, nullable=False),
     Column("reason", Text),
     # The host that is following the track. Null once it has ended.
@@ -65,6 +66,7 @@ tracks = Table(
     Index("ix_tracks_start", "camera", "started_ms", "number", "duration_ms", "visits"),
     Index("ix_tracks_duration", "camera", "duration_ms", "started_ms", "visits"),
     Index("ix_tracks_identity", "identity", "started_ms", "number", "duration_ms", "camera", "visits"),
+    sqlite_autoincrement=True,  # a tally may still hold the number of a track that has expired
 )
 is_open = tracks.c.epoch.is_not(None)
 Index("ix_tracks_open", tracks.c.epoch, sqlite_where=is_open)
@@ -101,6 +103,71 @@ path_chunks = Table(
     Column("start_ms", Integer, nullable=False),
     Column("points", LargeBinary, nullable=False),
     Index("ix_path_chunks_start", "track", "start_ms", unique=True),
+)
+
+# The newest pieces of open tracks, as they came.
+path_pieces = Table(
+    "path_pieces",
+    metadata,
+    Column("place", Integer, primary_key=True),
+    Column("track", Integer, nullable=False),
+    Column("cut_ms", Integer, nullable=False),
+    Column("end_ms", Integer, nullable=False),
+    Column("points", LargeBinary, nullable=False),
+    Index("ix_path_pieces_end", "track", "end_ms"),
+)
+
+# What is counted on each camera: its lines and zones as they are drawn now, and its heat.
+figures = Table(
+    "figures",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("camera", Text, nullable=False),
+    Column("shape", Text, nullable=False),
+    # The tracks that started before this are older than the figure, and are still to be counted for it.
+    Column("backlog_ms", Integer, nullable=False),
+    Index("ix_figures_shape", "camera", "shape", unique=True),
+)
+
+# What happened on one figure in one hour.
+tallies = Table(
+    "tallies",
+    metadata,
+    # Made from the figure and the hour.
+    Column("place", Integer, primary_key=True),
+    # A zone's entries less its exits.
+    Column("net", Integer, nullable=False),
+    Column("data", LargeBinary, nullable=False),
+)
+
+# The tracks that are open, or have ended so lately that they are not in the tallies yet.
+uncounted = Table(
+    "uncounted",
+    metadata,
+    Column("track", Integer, primary_key=True),
+    # Rises if the path changes after the track's end.
+    Column("version", Integer, nullable=False),
+)
+
+# How much of a long track is in a figure's tallies already, and the state in which that left the rule.
+bookmarks = Table(
+    "bookmarks",
+    metadata,
+    Column("track", Integer, primary_key=True),
+    Column("figure", Integer, primary_key=True),
+    Column("through_ms", Integer, nullable=False),
+    Column("state", LargeBinary, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("camera", Text, primary_key=True),
+    Column("since_ms", Integer, primary_key=True),
+    Column("width", Integer, nullable=False),
+    Column("height", Integer, nullable=False),
+    sqlite_with_rowid=False,
 )
 
 thumbnails = Table(

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from hebbtrack.store.filters import Place, TrackFilter
+from hebbtrack.store.filters import Place, TrackFilter, duration_of
 from hebbtrack.store.search import find_places
 from hebbtrack.store.tables import aliases, thumbnails, tracks
 from hebbtrack_workers.results import EndReason, TrackState
@@ -23,7 +23,8 @@ class StoredTrack(NamedTuple):
 
 
 _SHOWN: sa.Select[*tuple[Any, ...]] = sa.select(
-    *(tracks.c[name] for name in StoredTrack._fields[:-1]), sa.exists().where(thumbnails.c.track == tracks.c.number)
+    *(duration_of(tracks) if name == "duration_ms" else tracks.c[name] for name in StoredTrack._fields[:-1]),
+    sa.exists().where(thumbnails.c.track == tracks.c.number),
 )
 
 

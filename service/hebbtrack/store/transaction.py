@@ -10,11 +10,19 @@ import sqlalchemy as sa
 
 from hebbtrack.schemas.events import event_json
 from hebbtrack.schemas.times import to_ms
-from hebbtrack.store import erasure, log, mentions, projection, tables
+from hebbtrack.store import erasure, log, mentions, projection, standing, tables
+from hebbtrack.store.filters import duration_of
+from hebbtrack.store.prepared import Prepared, given
 from hebbtrack_workers.hosting.messages import Delivery, Thumbnail
 from hebbtrack_workers.results import EndReason, Event, EventType, PathPiece, Summary, TrackState
 
 Logged = tuple[Event, log.Entry]
+
+_BEGIN = Prepared(sa.update(tables.log).values(given("written_ms")).returning(tables.log.c.last_seq))
+_ADD_EVENT = Prepared(sa.insert(tables.events))
+_SET_LAST_SEQ = Prepared(sa.update(tables.log).values(given("last_seq")))
+_STORED_N = Prepared(sa.select(tables.deliveries.c.last_n).where(tables.deliveries.c.epoch == sa.bindparam("epoch")))
+_SET_STORED_N = Prepared(sa.insert(tables.deliveries).prefix_with("OR REPLACE"))
 
 
 class Transaction:
@@ -27,9 +35,10 @@ class Transaction:
         """The ids of the tracks and identities that were erased here, and the identity that each belonged to."""
         self._erased = ChainMap(self.erased, erased_before or {})  # type: ignore[arg-type]  # only read
         self._unwritten: list[Logged] = []
+        self._pieces: list[PathPiece] = []
+        self._ended: set[str] = set()
         # Writing first takes the lock at once, and proves that the disk takes writes even if nothing else is written.
-        connection.execute(sa.update(tables.log).values(written_ms=to_ms(time.time())))
-        self._seq = log.last_seq(connection)
+        [(self._seq,)] = _BEGIN(connection, written_ms=to_ms(time.time()))
 
     def deliver(self, delivery: Delivery) -> frozenset[str]:
         """Store those of a host's records that are not stored yet.
@@ -37,27 +46,29 @@ class Transaction:
         Returns the further identities that they showed to be of someone erased, which the host must forget too.
         """
         erased: frozenset[str] = frozenset()
-        deliveries = tables.deliveries
-        stored_n = self.connection.scalar(sa.select(deliveries.c.last_n).where(deliveries.c.epoch == delivery.epoch))
-        stored_n = stored_n or 0
+        stored_n = _STORED_N.value(self.connection, epoch=delivery.epoch) or 0
         for record in delivery.records[max(stored_n + 1 - delivery.first_n, 0) :]:
             match record:
+                case PathPiece():
+                    self._pieces.append(record)
                 case Event(type=EventType.CAMERA_OFFLINE, reason=EndReason.INTERRUPTED):  # its pipeline failed
                     self._end_tracks(tables.tracks.c.epoch == delivery.epoch, tables.tracks.c.camera == record.camera)
                     self.append(record)
                 case Event():
                     erased |= self._admit(record, delivery.epoch)
-                case PathPiece():
-                    projection.apply_path(self.connection, record)
                 case Thumbnail():
                     projection.apply_thumbnail(self.connection, record)
                 case _:
                     assert_never(record)
-        mark = {"epoch": delivery.epoch, "last_n": max(stored_n, delivery.last_n)}
-        self.connection.execute(sa.insert(deliveries).prefix_with("OR REPLACE"), mark)
+        _SET_STORED_N(self.connection, epoch=delivery.epoch, last_n=max(stored_n, delivery.last_n))
         return erased
 
     def append(self, event: Event, epoch: int | None = None) -> None:
+        if event.type is EventType.EVENT_RETRACTED and event.target is None:
+            self._write_events()
+            event = replace(event, target=standing.target_of(self.connection, event))
+        if event.state is TrackState.ENDED and event.track:
+            self._ended.add(event.track)
         self._seq += 1
         self._unwritten.append((event, log.Entry(self._seq, event.type, event.camera, event_json(event, self._seq))))
         projection.apply_event(self.connection, event, epoch)
@@ -88,11 +99,17 @@ class Transaction:
         return person.identity_ids
 
     def finish(self) -> None:
-        """Put the events that were appended in the log."""
+        """Write the events and the pieces of paths that have gathered."""
+        self._write_events()
+        if self._pieces or self._ended:
+            projection.apply_paths(self.connection, self._pieces, self._ended)
+            self._pieces, self._ended = [], set()
+
+    def _write_events(self) -> None:
         if self._unwritten:
-            self.connection.execute(sa.insert(tables.events), [entry._asdict() for _, entry in self._unwritten])
-            mentions.add(self.connection, {entry.seq: mentions.ids_in(entry) for _, entry in self._unwritten})
-            self.connection.execute(sa.update(tables.log).values(last_seq=self._seq))
+            _ADD_EVENT.each(self.connection, (entry._asdict() for _, entry in self._unwritten))
+            mentions.add(self.connection, {entry.seq: mentions.ids_of(event) for event, entry in self._unwritten})
+            _SET_LAST_SEQ(self.connection, last_seq=self._seq)
             self.logged += self._unwritten
             self._unwritten = []
 
@@ -111,7 +128,9 @@ class Transaction:
         return frozenset()
 
     def _end_tracks(self, *conditions: sa.ColumnElement[bool]) -> None:
-        for track in self.connection.execute(sa.select(tables.tracks).where(tables.is_open, *conditions)).all():
+        self.finish()
+        columns = *tables.tracks.c["id", "camera", "identity", "started_ms"], duration_of(tables.tracks)
+        for track in self.connection.execute(sa.select(*columns).where(tables.is_open, *conditions)).all():
             ended_at = (track.started_ms + track.duration_ms) / 1000
             ended = Event(
                 EventType.TRACK_ENDED,

@@ -4,10 +4,9 @@ import asyncio
 import time
 from contextlib import suppress
 
-from sqlalchemy.exc import DBAPIError
-
 from hebbtrack.store import retention
 from hebbtrack.store.database import Database, StoreError
+from hebbtrack.store.prepared import DATABASE_ERRORS
 from hebbtrack.store.writer import Writer
 
 ROUND_S = 1.0
@@ -40,7 +39,8 @@ class Upkeep:
     async def _trim(self, keep_s: float) -> None:
         clock = retention.SteadyClock()
         while True:
-            with suppress(StoreError, DBAPIError):  # the writer reports a failing disk, and the next round tries again
+            # The writer reports a failing disk, and the next round tries again.
+            with suppress(StoreError, *DATABASE_ERRORS):
                 now_s = clock.now(time.time(), time.monotonic())
                 if through_seq := await asyncio.to_thread(self._last_expired_seq, now_s, keep_s):
                     await self._trim_through(through_seq)

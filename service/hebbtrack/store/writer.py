@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sqlite3
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -107,7 +108,9 @@ class Writer:
         self._publish(logged)
 
     def _failed(self, error: Exception) -> None:
-        failure = f"the store takes no writes: {error.orig if isinstance(error, DBAPIError) else 'internal error'}"
+        cause = error.orig if isinstance(error, DBAPIError) else error
+        is_sqlites = isinstance(cause, sqlite3.Error)
+        failure = f"the store takes no writes: {cause if is_sqlites else 'internal error'}"
         if failure != self.failure:
-            logger.error(failure, exc_info=None if isinstance(error, DBAPIError) else error)
+            logger.error(failure, exc_info=None if is_sqlites else error)
         self.failure = failure

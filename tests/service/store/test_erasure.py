@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import sqlalchemy as sa
 
-from hebbtrack.store import identities, retention, tables, tracks, writer
+from hebbtrack.store import identities, paths, retention, tables, tracks, writer
 from hebbtrack.store.database import Database
 from hebbtrack.store.transaction import Transaction
 from hebbtrack.store.writer import Writer
@@ -51,7 +51,8 @@ def test_every_visit_and_alias_goes_and_others_events_lose_only_the_ids(database
     assert stored_tracks(database) == ["bert"]
     with database.transaction() as connection:
         assert tracks.thumbnail(connection, tracks.get(connection, "bert").number) == b"bert"
-        assert connection.execute(sa.select(tables.path_chunks)).all() == []
+        for table in (tables.path_chunks, tables.path_pieces):
+            assert connection.execute(sa.select(table)).all() == []
         assert identities.resolve(connection, "who-anna-2") == "who-anna-2"
         assert set(connection.scalars(sa.select(tables.mentions.c.seq))) == {7, 8, 9, 10}
     assert database.empty_journal()
@@ -59,8 +60,9 @@ def test_every_visit_and_alias_goes_and_others_events_lose_only_the_ids(database
     assert erase(database, ANNA) == frozenset()
 
 
-def test_no_stale_copy_of_a_path_or_picture_stays_in_the_pages_of_a_busy_store(database, tmp_path):
+def test_no_stale_copy_of_a_path_or_picture_stays_in_the_pages_of_a_busy_store(database, tmp_path, monkeypatch):
     """With this seed, SQLite 3.40 leaves one if it is trusted with `secure_delete` alone."""
+    monkeypatch.setattr(paths, "MAX_PIECES", 2)
     dice, noise = random.Random(8), np.random.default_rng(1)
     starts = [started(f"{n:016x}") for n in range(150)]
     traces = {start.identity: set() for start in starts}
@@ -80,9 +82,10 @@ def test_no_stale_copy_of_a_path_or_picture_stays_in_the_pages_of_a_busy_store(d
             frames[start] += len(piece.points)
             jpeg = dice.randbytes(dice.randrange(500, 5000))
             transaction.deliver(Delivery(step + 2, 1, (piece, Thumbnail(start.track, jpeg))))
+            transaction.finish()
             chunks = sa.select(tables.path_chunks.c.points).filter_by(track=starts.index(start) + 1)
             traces[start.identity].update(trace(jpeg), *map(trace, connection.scalars(chunks)))
-        transaction.finish()
+            traces[start.identity].update(*(trace(box.tobytes()) for box in piece.points["box"][::5]))
 
     def traces_in(data: bytes) -> set[int]:
         wanted = set().union(*map(traces.get, gone))
@@ -166,7 +169,7 @@ def test_records_that_were_on_their_way_bring_nothing_back(database, late, survi
     assert stored_tracks(database) == survivors
     assert "anna" not in json.dumps([event for event in logged(database) if event["type"] != "identity.deleted"])
     with database.transaction() as connection:
-        for table in (tables.aliases, tables.identity_aliases, tables.path_chunks, tables.thumbnails):
+        for table in (tables.aliases, tables.identity_aliases, tables.path_chunks, tables.path_pieces, tables.thumbnails):
             assert connection.execute(sa.select(table)).all() == []
 
 

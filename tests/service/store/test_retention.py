@@ -74,7 +74,7 @@ def test_a_track_goes_with_its_end_and_in_the_end_nothing_is_left(database):
         assert tracks.get(connection, "piece") is None
         assert identities.resolve(connection, "who-back") == "who-old"
         assert tracks.search(connection, tracks.TrackFilter(min_visits=2), None, 9) == []
-    assert row_counts(database)["path_chunks"] == 1
+    assert row_counts(database)["path_pieces"] == 1
 
     store(database, [ended(parked, 9 * DAY_S)], first_n=12)
     trim(database, NOON + 17 * DAY_S)

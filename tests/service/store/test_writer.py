@@ -38,7 +38,7 @@ def test_a_merged_track_leaves_only_its_id_which_follows_later_merges(database):
     with database.transaction() as connection:
         assert [tracks.get(connection, track).id for track in "abcde"] == list("aaade")
         assert [track.id for track in tracks.search(connection, tracks.TrackFilter(), None, 10)] == list("eda")
-        for table in (tables.path_chunks, tables.thumbnails):
+        for table in (tables.path_chunks, tables.path_pieces, tables.thumbnails):
             assert connection.execute(sa.select(table)).all() == []
 
 

@@ -1,4 +1,4 @@
-"""The event log, tracks, identities, paths, thumbnails, cameras and their scenes."""
+"""The event log, tracks, identities, paths, counts, thumbnails, cameras and their scenes."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -55,6 +55,7 @@ def upgrade() -> None:
             sqlite_where=sa.text("visits > 1"),
         ),
         sa.Index("ix_tracks_open", "epoch", sqlite_where=sa.text("epoch IS NOT NULL")),
+        sqlite_autoincrement=True,
     )
     for name in ("aliases", "identity_aliases"):
         op.create_table(
@@ -69,6 +70,50 @@ def upgrade() -> None:
         sa.Column("start_ms", sa.Integer, nullable=False),
         sa.Column("points", sa.LargeBinary, nullable=False),
         sa.Index("ix_path_chunks_start", "track", "start_ms", unique=True),
+    )
+    op.create_table(
+        "path_pieces",
+        sa.Column("place", sa.Integer, primary_key=True),
+        sa.Column("track", sa.Integer, nullable=False),
+        sa.Column("cut_ms", sa.Integer, nullable=False),
+        sa.Column("end_ms", sa.Integer, nullable=False),
+        sa.Column("points", sa.LargeBinary, nullable=False),
+        sa.Index("ix_path_pieces_end", "track", "end_ms"),
+    )
+    op.create_table(
+        "figures",
+        sa.Column("number", sa.Integer, primary_key=True),
+        sa.Column("camera", sa.Text, nullable=False),
+        sa.Column("shape", sa.Text, nullable=False),
+        sa.Column("backlog_ms", sa.Integer, nullable=False),
+        sa.Index("ix_figures_shape", "camera", "shape", unique=True),
+    )
+    op.create_table(
+        "tallies",
+        sa.Column("place", sa.Integer, primary_key=True),
+        sa.Column("net", sa.Integer, nullable=False),
+        sa.Column("data", sa.LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "uncounted",
+        sa.Column("track", sa.Integer, primary_key=True),
+        sa.Column("version", sa.Integer, nullable=False),
+    )
+    op.create_table(
+        "bookmarks",
+        sa.Column("track", sa.Integer, primary_key=True),
+        sa.Column("figure", sa.Integer, primary_key=True),
+        sa.Column("through_ms", sa.Integer, nullable=False),
+        sa.Column("state", sa.LargeBinary, nullable=False),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "runs",
+        sa.Column("camera", sa.Text, primary_key=True),
+        sa.Column("since_ms", sa.Integer, primary_key=True),
+        sa.Column("width", sa.Integer, nullable=False),
+        sa.Column("height", sa.Integer, nullable=False),
+        sqlite_with_rowid=False,
     )
     op.create_table(
         "thumbnails",
