@@ -35,6 +35,7 @@ EVENT = np.dtype(
     [
         ("path", "i8"),
         ("shape", "i8"),
+        ("number", "i8"),  # how many events this path gave on this shape before
         ("kind", "i8"),
         ("time", "f8"),
         ("box", "f8", (4,)),
@@ -47,6 +48,7 @@ MEMORY = np.dtype(
     [
         ("time", "f8"),  # of the last point; one that is no later is skipped
         ("box", "f8", (4,)),
+        ("count", "i8"),  # of the events so far
         ("passed_time", "f8"),  # when the border was last passed
         ("passed_box", "f8", (4,)),
         ("side", "i8"),  # where it is settled: 1 on the `in` side or inside, -1 on the other, 0 before any point
@@ -87,6 +89,11 @@ def blank_memory(paths: int, shapes: Shapes) -> Records:
     return memory
 
 
+def is_undecided(kept: Record) -> bool:
+    """Whether the foot point has passed the border, but has not yet settled beyond it."""
+    return bool(kept["passes"] or kept["depth"] * kept["side"] < 0)
+
+
 def find_events(points: Records, starts: Integers, shapes: Shapes) -> Records:
     """Of whole paths, of which the n-th is `points[starts[n] : starts[n + 1]]`."""
     return advance(points, starts, np.arange(len(starts) - 1), blank_memory(len(starts) - 1, shapes), *shapes, True)
@@ -123,6 +130,24 @@ def advance(
                     _describe(events[count], kinds & -kinds, kept, loitering_s[shape])
                     count, kinds = count + 1, kinds & (kinds - 1)
     return events[:count]
+
+
+@kernel
+def resume(
+    points: Records,
+    before: Records,
+    after: Records,
+    corners: Doubles,
+    shape_starts: Integers,
+    loitering_s: Doubles,
+    ending: bool,
+) -> Records:
+    """`advance` for one path, from a memory (1 x shapes) that is left as it is, into another."""
+    for shape in range(len(loitering_s)):
+        after[0, shape] = before[0, shape]
+    starts, rows = np.zeros(2, np.int64), np.zeros(1, np.int64)
+    starts[1] = len(points)
+    return advance(points, starts, rows, after, corners, shape_starts, loitering_s, ending)
 
 
 @kernel
@@ -247,7 +272,8 @@ def _note_passing(kept: Record, share: float, time: float, box: Doubles) -> None
 
 @kernel
 def _describe(event: Record, kind: int, kept: Record, loitering_s: float) -> None:
-    event.kind = kind
+    event.number, event.kind = kept.count, kind
+    kept.count += 1
     event.time = kept.entered_time + loitering_s if kind == LOITERING else kept.passed_time
     _copy(kept.box if kind == LOITERING else kept.passed_box, event.box)
     event.dwell_s = event.time - kept.entered_time if kind >= LOITERING else 0.0
