@@ -9,7 +9,20 @@ from fastapi.security import HTTPBearer
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 
-from hebbtrack.api import cameras, console, events, health, identities, metrics, problems, published, stream, tracks
+from hebbtrack.api import (
+    cameras,
+    console,
+    events,
+    health,
+    identities,
+    metrics,
+    probe,
+    problems,
+    published,
+    stream,
+    token,
+    tracks,
+)
 from hebbtrack.api.access import Access
 from hebbtrack.api.body_limit import BodyLimit
 from hebbtrack.api.gate import Gate
@@ -38,6 +51,8 @@ def make_app(service: Service, access: Access, connections: Connections, cors_or
     problems.answer_errors_with_problems(app)
     bearer = Depends(HTTPBearer(auto_error=False))  # only tells OpenAPI what the gate enforces
     for router in (cameras.router, tracks.router, identities.router, events.router, metrics.router):
+        app.include_router(router, dependencies=[bearer])
+    for router in (probe.make_router(), token.router):
         app.include_router(router, dependencies=[bearer])
     for router in (stream.router, health.router, published.router, console.router):
         app.include_router(router)

@@ -20,16 +20,14 @@ def probe(
 ) -> None:
     """Check a camera or a video: print its codec, size and real frame rate, or why it does not work."""
     from hebbtrack.config import load_settings
+    from hebbtrack_workers.probing import examine
     from hebbtrack_workers.sources.address import parse_address
-    from hebbtrack_workers.sources.opening import open_source
-    from hebbtrack_workers.sources.rate import measure_fps
 
     if not 0 < seconds <= MAX_SECONDS:
         raise SettingError(f"--seconds must be above 0 and at most {MAX_SECONDS:g}")
     settings = load_settings(None, username=username, password_file=password_file)
     address = parse_address(source, settings.username, settings.read_password())
-    with open_source(address) as opened:
-        info, fps = opened.info, measure_fps(opened, seconds, by_arrival=address.is_network)
+    info, fps, _ = examine(address, seconds)
     measured = "too few frames to measure" if fps is None else f"{fps:.1f} fps measured"
     stated = "none" if info.fps is None else f"{info.fps:.4g}"
     print(f"Source  {address}")
