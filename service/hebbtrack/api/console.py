@@ -1,4 +1,4 @@
-"""The live page. Its files hold no data, so they need no token."""
+"""The console's files. They hold no data, so they need no token."""
 
 from http import HTTPStatus
 from pathlib import Path
@@ -10,10 +10,18 @@ router = APIRouter(include_in_schema=False)
 
 FOLDER = Path(__file__).parent.parent / "console"
 MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-FILES = frozenset(path.name for path in FOLDER.iterdir() if path.suffix in MEDIA_TYPES)
+FILES = frozenset(path.relative_to(FOLDER).as_posix() for path in FOLDER.rglob("*") if path.suffix in MEDIA_TYPES)
 PATHS = frozenset({"/", *(f"/console/{name}" for name in FILES)})
+POLICY = (
+    "default-src 'none'",
+    *(f"{kind}-src 'self'" for kind in ("script", "style", "img", "connect")),
+    *(f"{directive} 'none'" for directive in ("base-uri", "form-action", "frame-ancestors")),
+    # With no policy that may vouch for a string, the browser refuses to take any string for markup.
+    "require-trusted-types-for 'script'",
+    "trusted-types 'none'",
+)
 HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'",
+    "Content-Security-Policy": "; ".join(POLICY),
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }
@@ -24,7 +32,7 @@ async def page() -> FileResponse:
     return await file("index.html")
 
 
-@router.get("/console/{name}")
+@router.get("/console/{name:path}")
 async def file(name: str) -> FileResponse:
     if name not in FILES:
         raise HTTPException(HTTPStatus.NOT_FOUND)

@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-DEMO_CAMERA = {"id": "plaza", "name": "Simulated plaza", "url": "sim://plaza"}
-
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="A YAML file of settings and cameras.")]
 Host = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Where to listen.", show_default="127.0.0.1")]
 Port = Annotated[int | None, typer.Option(metavar="NUMBER", help="0 picks a free one.", show_default="8000")]
@@ -38,7 +36,7 @@ def serve(
     tls_certificate: Annotated[Path | None, typer.Option(metavar="FILE", help="Serve HTTPS with this PEM.")] = None,
     tls_key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its key, if in another file.")] = None,
 ) -> None:
-    """Track cameras, and serve the results over WebSocket, REST and a live page."""
+    """Track cameras, and serve the results over WebSocket, REST and the console."""
     from hebbtrack.config import load_settings
 
     tls = {"tls_certificate": tls_certificate, "tls_key": tls_key}
@@ -48,9 +46,11 @@ def serve(
 def demo(host: Host = None, port: Port = None) -> None:
     """Run the service on a simulated camera. Nothing is kept afterwards."""
     from hebbtrack.config import load_settings
+    from hebbtrack.demo import CAMERA, draw_layout
 
     with tempfile.TemporaryDirectory(prefix="hebbtrack-demo-") as folder:
-        _run(load_settings(None, host=host, port=port, data_dir=folder, cameras=[DEMO_CAMERA]), ())
+        draw_layout(Path(folder))
+        _run(load_settings(None, host=host, port=port, data_dir=folder, cameras=[CAMERA]), ())
 
 
 def token(
@@ -58,7 +58,7 @@ def token(
     data_dir: DataDir = None,
     read_only: Annotated[bool, typer.Option("--read-only", help="The token that can change nothing.")] = False,
 ) -> None:
-    """Print the token that the API and the live page ask for."""
+    """Print the token that the API and the console ask for."""
     from hebbtrack.config import load_settings
     from hebbtrack.tokens import read_token
 

@@ -1,102 +1,85 @@
-// Logging in, and keeping the page in line with the service.
+// Signing in and out, and the frame around the views.
 
-import { Api } from "./api.js";
-import { CameraCard } from "./camera.js";
-import { addEvent } from "./events.js";
+import { h } from "./parts/dom.js";
+import { icon } from "./parts/icons.js";
+import { Router, SECTIONS } from "./router.js";
+import { Session } from "./service/session.js";
 
 const TOKEN_KEY = "hebbtrack-token";
-const POLL_MS = 1000;
+const THEME_KEY = "hebbtrack-theme";
 
 const byId = (id) => document.getElementById(id);
-
-class Session {
-  #api;
-  #cards = new Map();
-  #names = new Map();
-  #ended = false;
-
-  constructor(token) {
-    this.#api = new Api(token);
-    this.#api.addEventListener("message", ({ detail }) => this.#hear(detail));
-    this.#api.addEventListener("lost", () => showConnection("reconnecting"));
-    this.#api.addEventListener("refused", () => askForToken("That token was not accepted."));
-    this.#poll().then(() => this.#api.follow());
-  }
-
-  end() {
-    this.#ended = true;
-    this.#api.close();
-    byId("cameras").replaceChildren();
-  }
-
-  #hear(message) {
-    if (message.type === "hello") {
-      byId("events").replaceChildren();
-      byId("live").hidden = false;
-      showConnection("live");
-    } else if (message.type === "frame") {
-      this.#cards.get(message.camera)?.refresh(message);
-    } else if (message.seq && message.type !== "redacted") {
-      addEvent(byId("events"), message, this.#names.get(message.camera) ?? message.camera);
-    }
-  }
-
-  async #poll() {
-    const page = await this.#api.get("cameras?limit=1000");
-    if (this.#ended) return;
-    if (page) this.#showCameras(page.items);
-    setTimeout(() => this.#poll(), POLL_MS);
-  }
-
-  #showCameras(cameras) {
-    const ids = cameras.map(({ id }) => id);
-    if (ids.join() !== [...this.#cards.keys()].join()) {
-      this.#cards = new Map(ids.map((id) => [id, this.#cards.get(id) ?? new CameraCard(this.#api, id)]));
-      byId("cameras").replaceChildren(...[...this.#cards.values()].map(({ element }) => element));
-    }
-    this.#names = new Map(cameras.map(({ id, name }) => [id, name || id]));
-    for (const camera of cameras) this.#cards.get(camera.id).describe(camera);
-    byId("no-cameras").hidden = cameras.length > 0;
-  }
-}
+const nav = document.querySelector("nav");
 
 let session = null;
 
 function showConnection(state) {
-  const badge = byId("connection");
-  badge.textContent = badge.dataset.state = state;
-  badge.hidden = false;
+  byId("connection").textContent = byId("connection").dataset.state = state;
+  byId("outage").hidden = state !== "reconnecting";
+  document.body.dataset.connection = state;
 }
 
-function logIn(token) {
+function showFrame(signedIn) {
+  byId("login").hidden = signedIn;
+  nav.hidden = byId("connection").hidden = byId("sign-out").hidden = !signedIn;
+  byId("read-only").hidden = true;
+  showConnection("connecting");
+}
+
+async function signIn(token) {
   session?.end();
   sessionStorage.setItem(TOKEN_KEY, token);
-  byId("login").hidden = true;
-  showConnection("connecting");
-  session = new Session(token);
+  showFrame(true);
+  const mine = (session = new Session(token));
+  mine.on("connection", showConnection);
+  mine.on("refused", () => signOut("That token was not accepted."));
+  if (!(await mine.start())) return;
+  byId("read-only").hidden = !mine.readOnly;
+  new Router(mine, document.querySelector("main"), nav).show();
 }
 
-function askForToken(refusal) {
+function signOut(refusal) {
   session?.end();
   sessionStorage.removeItem(TOKEN_KEY);
-  byId("live").hidden = byId("connection").hidden = true;
-  byId("login").hidden = false;
+  showFrame(false);
   byId("refusal").textContent = refusal;
   byId("token").value = "";
   byId("token").focus();
 }
 
-function start() {
-  const linked = new URLSearchParams(location.hash.slice(1)).get("token");
-  if (linked) history.replaceState(null, "", location.pathname); // out of the address bar, and so out of screenshots
-  const token = linked ?? sessionStorage.getItem(TOKEN_KEY);
-  if (token) logIn(token);
-  else askForToken("");
+/** The token of the printed link is taken out of the address bar, and so out of screenshots and the history. */
+function linkedToken() {
+  const token = location.hash.startsWith("#token=") ? new URLSearchParams(location.hash.slice(1)).get("token") : null;
+  if (token !== null) history.replaceState(null, "", location.pathname);
+  return token;
 }
 
+function start(token) {
+  if (!token) signOut("");
+  else if (/^[!-~]+$/.test(token)) signIn(token);
+  else signOut("That token was not accepted."); // no header could carry it
+}
+
+function switchTheme() {
+  const root = document.documentElement;
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  const theme = (root.dataset.theme || system) === "dark" ? "light" : "dark";
+  root.dataset.theme = theme === system ? "" : theme;
+  localStorage.setItem(THEME_KEY, root.dataset.theme);
+}
+
+document.documentElement.dataset.theme = localStorage.getItem(THEME_KEY) ?? "";
+nav.append(...Object.entries(SECTIONS).map(([name, title]) => h("a", { href: `#/${name}` }, icon(name), title)));
+byId("theme").append(icon("theme"));
+byId("theme").addEventListener("click", switchTheme);
+byId("sign-out").append(icon("leave"));
+byId("sign-out").addEventListener("click", () => signOut(""));
 byId("login").addEventListener("submit", (event) => {
   event.preventDefault();
-  logIn(byId("token").value.trim());
+  start(byId("token").value.trim());
 });
-addEventListener("hashchange", start);
-start();
+addEventListener("hashchange", () => {
+  const token = linkedToken();
+  if (token) start(token);
+});
+start(linkedToken() ?? sessionStorage.getItem(TOKEN_KEY));

@@ -1,12 +1,13 @@
-// How a track is told apart, the same in the picture and in the list of events.
+// A track's colour, the same in the picture and in the lists.
+
+import { h } from "../parts/dom.js";
+import { shortId } from "../parts/words.js";
 
 const GOLDEN_ANGLE = 137.5; // tracks that follow one another get hues that are far apart
 const REMEMBERED = 2000;
 
 const hues = new Map();
 let lastHue = 60;
-
-export const shortId = (id) => id.slice(0, 4);
 
 export function colourOf(id) {
   if (!hues.has(id)) {
@@ -16,3 +17,5 @@ export function colourOf(id) {
   }
   return `oklch(0.8 0.17 ${hues.get(id)})`;
 }
+
+export const trackTag = (id) => h("span", { class: "tag", title: id, style: { background: colourOf(id) } }, shortId(id));

@@ -1,0 +1,40 @@
+// Today's counts for one camera's lines and zones. They are asked for again after an event, never added up here, so
+// they are always those of the Counts view.
+
+import { midnight, TIME_ZONE } from "../parts/period.js";
+import { pause, whileShown } from "../parts/timing.js";
+
+const CHECK_MS = 500;
+const SETTLING_MS = 2500; // the path behind an event is stored about a second after it
+const REST_RATIO = 4; // on a slow service, the asking takes at most a fifth of the time
+
+export class Tally {
+  #items = [];
+  #question = null;
+  #staleUntil = 0;
+  #askedAt = 0;
+
+  /** It asks only while `isWatched()`, and calls `onchange` with each answer. */
+  constructor({ session, signal }, id, isWatched, onchange) {
+    const spoil = () => (this.#staleUntil = performance.now() + SETTLING_MS);
+    session.on("event", ({ camera, line, zone, type }) => camera === id && (line || zone || type === "identity.deleted") && spoil(), signal);
+    session.on("events", spoil, signal);
+    whileShown(CHECK_MS, signal, async () => {
+      const { lines = [], zones = [] } = session.cameras.get(id) ?? {};
+      const query = { camera: id, after: midnight().toJSON(), before: midnight(1).toJSON(), bucket: "total", tz: TIME_ZONE };
+      const question = JSON.stringify([query, lines, zones]);
+      const isFresh = question === this.#question && this.#askedAt > this.#staleUntil;
+      if (isFresh || !isWatched() || lines.length + zones.length === 0) return;
+      const askedAt = performance.now();
+      this.#items = await session.api.all("counts", query, signal);
+      [this.#question, this.#askedAt] = [question, askedAt];
+      onchange();
+      await pause(REST_RATIO * (performance.now() - askedAt));
+    });
+  }
+
+  /** Undefined until it is known. */
+  of({ kind, name }) {
+    return this.#items.find((item) => item[kind] === name);
+  }
+}
