@@ -10,6 +10,7 @@ import typer
 from benchmarks.ablation import ablation_tables
 from benchmarks.accuracy import accuracy_tables, scene_table
 from benchmarks.classifiers import classifier_tables
+from benchmarks.counts.tables import count_tables
 from benchmarks.footage import DATA_VARIABLE, PETS
 from benchmarks.papers.fallas_moya.tables import fallas_moya_tables
 from benchmarks.papers.htm_speed import htm_tables
@@ -73,6 +74,12 @@ def ablation(context: typer.Context) -> None:
 def recognition(context: typer.Context) -> None:
     """How well each classifier tells people apart. It needs real footage."""
     show(recognition_tables(context.obj))
+
+
+@app.command()
+def counts(context: typer.Context, seed: Annotated[int, typer.Option(min=0)] = 0) -> None:
+    """Counts on seeded lines and in seeded zones, against those of the true boxes; their delay and their cost."""
+    show(count_tables(context.obj, seed))
 
 
 @app.command()
