@@ -22,6 +22,8 @@ from hebbtrack.network.limits import claim_open_files
 from hebbtrack.network.listener import listen, url_of
 from hebbtrack.network.tls import Certificate
 from hebbtrack.network.websocket import BatchingWebSocket
+from hebbtrack.outlets.follower import Follower
+from hebbtrack.outlets.running import configured_outlets, following
 from hebbtrack.service import Service, running
 from hebbtrack.tokens import ensure_tokens
 
@@ -41,6 +43,7 @@ class Listening(NamedTuple):
 def serve(settings: Settings, sources: Sequence[str], announce: Callable[[Listening], None]) -> None:
     with logging_as(settings.log_format, settings.log_level):
         cameras = configured_cameras(settings, sources)
+        outlets = configured_outlets(settings)
         certificate = Certificate(settings.tls_certificate, settings.tls_key) if settings.tls_certificate else None
         connections = Connections(claim_open_files())
         folder = DataFolder(settings.data_dir)
@@ -49,8 +52,8 @@ def serve(settings: Settings, sources: Sequence[str], announce: Callable[[Listen
             access = Access(tokens, ensure_secret(folder.signing_key))
 
             async def run() -> None:
-                async with running(folder, cameras, settings) as service:
-                    server = _Server(service, access, connections, settings.cors_origins)
+                async with running(folder, cameras, settings) as service, following(service, outlets) as followers:
+                    server = _Server(service, followers, access, connections, settings.cors_origins)
                     for number in (signal.SIGINT, signal.SIGTERM):
                         asyncio.get_running_loop().add_signal_handler(number, server.handle_exit, number, None)
                     announce(Listening(url_of(listener, "https" if certificate else "http"), tokens.full))
@@ -62,9 +65,18 @@ def serve(settings: Settings, sources: Sequence[str], announce: Callable[[Listen
 class _Server(uvicorn.Server):
     """It has no socket of its own: `Connections` accepts for it."""
 
-    def __init__(self, service: Service, access: Access, connections: Connections, cors_origins: Sequence[str]) -> None:
+    def __init__(
+        self,
+        service: Service,
+        followers: Sequence[Follower],
+        access: Access,
+        connections: Connections,
+        cors_origins: Sequence[str],
+    ) -> None:
+        app = make_app(service, access, connections, cors_origins)
+        app.state.followers = followers
         config = uvicorn.Config(
-            make_app(service, access, connections, cors_origins),
+            app,
             lifespan="off",
             log_config=None,
             access_log=False,  # signed URLs would be in it

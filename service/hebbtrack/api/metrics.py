@@ -11,6 +11,7 @@ from starlette.responses import PlainTextResponse
 
 from hebbtrack.api.parameters import TheService
 from hebbtrack.network.connections import Connections, Role
+from hebbtrack.outlets.follower import Follower
 from hebbtrack.service import Service
 from hebbtrack_workers.hosting.messages import CameraState, CameraStatus
 
@@ -41,7 +42,8 @@ CAMERA_FIGURES = (
 
 
 class Readings(Collector):
-    def __init__(self, service: Service, connections: Connections) -> None:
+    def __init__(self, service: Service, connections: Connections, followers: Sequence[Follower]) -> None:
+        self._followers = followers
         self._service = service
         self._connections = connections
 
@@ -52,6 +54,7 @@ class Readings(Collector):
         yield _states(statuses, {entry.id for entry in entries if not entry.options.enabled})
         yield from _camera_figures(statuses)
         yield from _clients(self._connections)
+        yield from _outlets(self._followers)
         yield Counter("hebbtrack_events", "Events stored.", service.hub.events)
         commits = (service.writer.commits, service.writer.commit_s)
         yield SummaryMetricFamily("hebbtrack_commit_seconds", "The store's commits, and their time.", *commits)
@@ -63,7 +66,7 @@ class Readings(Collector):
 async def get_metrics(request: Request, service: TheService) -> Exposition:
     """In Prometheus's text format. The read-only token will do."""
     registry = CollectorRegistry()
-    registry.register(Readings(service, request.app.state.connections))
+    registry.register(Readings(service, request.app.state.connections, request.app.state.followers))
     ProcessCollector(registry=registry)
     return Exposition(generate_latest(registry))
 
@@ -89,6 +92,22 @@ def _camera_figures(statuses: Sequence[CameraStatus]) -> Iterator[Metric]:
         for stage, seconds in status.stage_s.items():
             stages.add_metric([status.camera, stage], seconds)
     yield stages
+
+
+def _outlets(followers: Sequence[Follower]) -> Iterator[Metric]:
+    lag = Gauge("hebbtrack_outlet_lag_events", "How far it is behind the log.", labels=["outlet"])
+    failing = Gauge("hebbtrack_outlet_failing", "1 if its last try failed.", labels=["outlet"])
+    failures = Counter("hebbtrack_outlet_failures", "Tries that failed.", labels=["outlet"])
+    sent = Counter("hebbtrack_outlet_sent_events", "Events that its receiver acknowledged.", labels=["outlet"])
+    lost = Counter("hebbtrack_outlet_lost_events", "Deleted by retention before their turn.", labels=["outlet"])
+    for follower in followers:
+        labels, health = [follower.cursor.outlet], follower.health
+        lag.add_metric(labels, follower.lag)
+        failing.add_metric(labels, health.failing)
+        failures.add_metric(labels, health.failures)
+        sent.add_metric(labels, health.sent)
+        lost.add_metric(labels, health.lost)
+    yield from (lag, failing, failures, sent, lost)
 
 
 def _clients(connections: Connections) -> Iterator[Metric]:

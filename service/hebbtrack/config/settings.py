@@ -1,18 +1,18 @@
 """Every setting, with its default."""
 
-import os
 import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
+from pydantic import AfterValidator, Field, SecretStr, model_validator
 
+from hebbtrack.config.credentials import Credentials
+from hebbtrack.config.outlets import MqttSettings, Webhooks
 from hebbtrack.config.setup import LocalSetupOptions
-from hebbtrack.schemas.base import Input
-from hebbtrack.schemas.cameras import MAX_CAMERAS, CameraId, CameraOptions, Password, Username
+from hebbtrack.config.values import ANY_CASE, COMMAS, UserPath
+from hebbtrack.schemas.cameras import MAX_CAMERAS, CameraId, CameraOptions
 from hebbtrack.schemas.setup import ClassifierName
 from hebbtrack_workers.classifiers import DEFAULT_CLASSIFIER
-from hebbtrack_workers.errors import SettingError
 
 
 def _fit_for_a_header(token: SecretStr) -> SecretStr:
@@ -28,47 +28,8 @@ def _origin(text: str) -> str:
     return origin
 
 
-def _split_at_commas(value: object) -> object:
-    return value.replace(",", " ").split() if isinstance(value, str) else value
-
-
-def _lower_case(value: object) -> object:
-    return value.lower() if isinstance(value, str) else value
-
-
 Token = Annotated[SecretStr, AfterValidator(_fit_for_a_header)]
 Origin = Annotated[str, AfterValidator(_origin)]
-UserPath = Annotated[Path, AfterValidator(lambda path: Path(os.path.expanduser(path)))]  # noqa: PTH111 (never raises)
-
-
-class Credentials(Input):
-    """A camera login. Only the owner's own settings may name a variable or a file; REST may not."""
-
-    username: Username | None = None
-    password: Password | None = None
-    password_env: str | None = None
-    password_file: UserPath | None = None
-
-    @model_validator(mode="after")
-    def _one_password(self) -> Self:
-        if sum(given is not None for given in (self.password, self.password_env, self.password_file)) > 1:
-            raise ValueError("may have only one of password, password_env and password_file")
-        return self
-
-    def read_password(self) -> str | None:
-        if self.password_env is not None:
-            if not os.environ.get(self.password_env):
-                # Its name is not repeated: a password is easily put here by mistake.
-                raise SettingError("the variable that password_env names is not set")
-            return os.environ[self.password_env]
-        if self.password_file is not None:
-            try:
-                return self.password_file.read_text(encoding="utf-8-sig").rstrip("\n")
-            except OSError as error:
-                raise SettingError(f"cannot read the password file {self.password_file}: {error.strerror}") from None
-            except UnicodeError:
-                raise SettingError(f"the password file {self.password_file} is not UTF-8 text") from None
-        return None if self.password is None else self.password.get_secret_value()
 
 
 class CameraSettings(Credentials, CameraOptions, LocalSetupOptions):
@@ -87,13 +48,15 @@ class Settings(Credentials):
     read_only_token: Token | None = None
     tls_certificate: UserPath | None = None
     tls_key: UserPath | None = None
-    cors_origins: Annotated[tuple[Origin, ...], BeforeValidator(_split_at_commas)] = ()
-    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(_lower_case)] = "info"
-    log_format: Annotated[Literal["plain", "json"], BeforeValidator(_lower_case)] = "plain"
+    cors_origins: Annotated[tuple[Origin, ...], COMMAS] = ()
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], ANY_CASE] = "info"
+    log_format: Annotated[Literal["plain", "json"], ANY_CASE] = "plain"
     classifier: ClassifierName = DEFAULT_CLASSIFIER
     retention_days: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     thumbnails: bool = True
     cameras: list[CameraSettings] = Field(default=[], max_length=MAX_CAMERAS)
+    mqtt: MqttSettings | None = None
+    webhooks: Webhooks = Field(default=[])
 
     @model_validator(mode="after")
     def _no_key_alone(self) -> Self:

@@ -76,7 +76,7 @@ def _mapping(node: yaml.MappingNode, depth: int) -> dict[str, object]:
             values[key] = value
         elif node.flow_style and not value:
             raise _fault(key_node, "a key in braces has no value; put a space after ':', and quote any comma")
-        elif key in ("password", "token", "read_only_token"):
+        elif key in ("password", "secret", "token", "read_only_token"):
             # Most likely a secret that starts with '#' or '&', which YAML took for a comment or an anchor.
             raise _fault(key_node, f"{key} has no value; {QUOTING_HINT}")
     return values

@@ -1,0 +1,1 @@
+"""Pushing the log to other systems: an MQTT broker, and webhooks."""
