@@ -4,15 +4,17 @@ import asyncio
 import time
 from collections import defaultdict, deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
+from hebbtrack.audience import Audience
 from hebbtrack.schemas import stream
+from hebbtrack.schemas.frames import frame_json
 from hebbtrack.store.log import Entry, Selection
 from hebbtrack.store.transaction import Logged
 from hebbtrack_workers.hosting.pacing import Throttle
-from hebbtrack_workers.results import EventType, Frame, TrackState
+from hebbtrack_workers.results import EventType, Frame, Track, TrackState
 
 FRAME = "frame"
 # Some 2 MB. A subscriber that is further behind reads the database, which costs several times as much.
@@ -51,13 +53,19 @@ class Hub:
         self._recent: deque[Entry] = deque(maxlen=recent_events)
         self._open_tracks: set[str | None] = set()
         self._subscriptions: set[Subscription] = set()
+        self.audience = Audience()
 
     @contextmanager
     def subscribe(self, selection: Selection, max_fps: float | None) -> Iterator[Subscription]:
         subscription = Subscription(selection, max_fps)
         self._subscriptions.add(subscription)
         try:
-            yield subscription
+            with (
+                self.audience.watching(selection.cameras)
+                if not selection.types or FRAME in selection.types
+                else nullcontext()
+            ):
+                yield subscription
         finally:
             self._subscriptions.remove(subscription)
 
@@ -103,13 +111,15 @@ class Hub:
         waiting, subscription.frames = subscription.frames, {}
         for live in waiting.values():
             if live.as_of_seq != self.last_seq:
-                live.json, live.as_of_seq = self.announced(live.frame).model_dump_json(), self.last_seq
+                live.json, live.as_of_seq = frame_json(live.frame, self._announced_tracks(live.frame)), self.last_seq
         return [live.json for live in waiting.values()]
 
     def announced(self, frame: Frame) -> stream.Frame:
+        return stream.Frame.model_validate(replace(frame, tracks=self._announced_tracks(frame)))
+
+    def _announced_tracks(self, frame: Frame) -> tuple[Track, ...]:
         """A frame outruns its events, which wait for the disk. It may show only the tracks that the log has open."""
-        tracks = tuple(track for track in frame.tracks if track.id in self._open_tracks)
-        return stream.Frame.model_validate(replace(frame, tracks=tracks))
+        return tuple([track for track in frame.tracks if track.id in self._open_tracks])
 
     def _forget_all(self) -> None:
         self.erasures += 1

@@ -27,6 +27,7 @@ from hebbtrack_workers.hosting.messages import (
     Shutdown,
     Snapshot,
     StopCamera,
+    Watch,
 )
 from hebbtrack_workers.hosting.pacing import Backoff
 from hebbtrack_workers.results import EndReason, Event, EventType, Frame
@@ -134,8 +135,9 @@ class Keeper:
             return
         for command in [Shutdown()] if self._closing.is_set() else map(self._with_memory, self._cameras.values()):
             link.send(command)
-        async for report in link.news():
-            self._hear(report)
+        with self._hub.audience.telling(lambda cameras: link.send(Watch(cameras))):
+            async for report in link.news():
+                self._hear(report)
         self._link = None
         if link.process.returncode != 0:
             logger.error("camera host %d died with status %s", link.process.pid, link.process.returncode)

@@ -3,9 +3,12 @@ import random
 import pytest
 
 from hebbtrack_workers.hosting.messages import CameraStatus, Delivery, Record, Thumbnail
-from hebbtrack_workers.hosting.outbox import Outbox
-from hebbtrack_workers.results import EndReason, Event, EventType
+from hebbtrack_workers.hosting.outbox import MAX_DELIVERY, Outbox, Pauses
+from hebbtrack_workers.results import EndReason, Event, EventType, Frame
 from tests.support.records import ended, started
+
+AT_ONCE = Pauses(events_s=0, paths_s=0)
+NEVER_S = 1000.0
 
 
 def drain(outbox: Outbox) -> list[Record]:
@@ -21,7 +24,7 @@ def drain(outbox: Outbox) -> list[Record]:
 
 
 def test_records_are_sent_again_until_they_are_acknowledged():
-    outbox = Outbox(epoch=7, resend_after_s=0.01)
+    outbox = Outbox(epoch=7, pauses=Pauses(0, 0, 0.01))
     a, b = started("a"), started("b")
     outbox.keep("hall", [a])
     assert outbox.take() == [Delivery(7, 1, (a,))]
@@ -30,6 +33,32 @@ def test_records_are_sent_again_until_they_are_acknowledged():
     outbox.acknowledge(1)
     outbox.acknowledge(1)
     assert outbox.take() == [Delivery(7, 2, (b,))]
+
+
+def test_paths_gather_until_an_event_takes_them_along():
+    outbox, a, b = Outbox(epoch=1, pauses=Pauses(events_s=0, paths_s=NEVER_S)), started("a"), started("b")
+    outbox.keep("hall", [a])
+    assert drain(outbox) == [a]
+    outbox.keep("hall", [Thumbnail("a", b"")])
+    assert drain(outbox) == []
+    outbox.keep("hall", [b])
+    assert drain(outbox) == [Thumbnail("a", b""), b]
+
+
+def test_the_first_event_and_a_backlog_do_not_wait():
+    outbox, events = Outbox(epoch=1, pauses=Pauses(NEVER_S, NEVER_S)), [started(str(n)) for n in range(MAX_DELIVERY)]
+    outbox.keep("hall", events[:1])
+    assert drain(outbox) == events[:1]
+    outbox.keep("hall", [*events, *events, started("late")])
+    assert drain(outbox) == events * 2
+
+
+def test_only_watched_frames_are_sent_and_without_their_records():
+    outbox = Outbox(epoch=1)
+    outbox.watched = frozenset({"yard"})
+    for camera in ("hall", "yard"):
+        outbox.show(Frame(camera, 0.0, 1, None, 64, 48, (), (started("a"),), ()))
+    assert outbox.take() == [Frame("yard", 0.0, 1, None, 64, 48, (), (), ())]
 
 
 def test_only_the_newest_report_of_a_topic_is_sent():
@@ -41,7 +70,7 @@ def test_only_the_newest_report_of_a_topic_is_sent():
 
 
 def test_pictures_give_way_to_events_and_their_loss_is_declared_too():
-    outbox = Outbox(epoch=1, capacity=4)
+    outbox = Outbox(epoch=1, capacity=4, pauses=AT_ONCE)
     a, b, c = map(started, "abc")
     outbox.keep("hall", [a, b, Thumbnail("a", b""), c])
     *kept, gap = drain(outbox)
@@ -49,7 +78,7 @@ def test_pictures_give_way_to_events_and_their_loss_is_declared_too():
 
 
 def test_a_camera_that_keeps_failing_does_not_overfill_it():
-    outbox = Outbox(epoch=1, capacity=2)
+    outbox = Outbox(epoch=1, capacity=2, pauses=AT_ONCE)
     interrupted = Event(EventType.CAMERA_OFFLINE, 0.0, "hall", reason=EndReason.INTERRUPTED)
     for n in range(100):
         outbox.keep("hall", [started(f"a{n}"), started(f"b{n}"), interrupted])
@@ -60,7 +89,7 @@ def test_a_camera_that_keeps_failing_does_not_overfill_it():
 @pytest.mark.parametrize("seed", range(10))
 def test_overflow_leaves_whole_tracks_and_counts_every_lost_event(seed):
     dice, capacity = random.Random(seed), 10
-    outbox = Outbox(epoch=1, capacity=capacity)
+    outbox = Outbox(epoch=1, capacity=capacity, pauses=AT_ONCE)
     in_view: list[Event] = []
     stored: list[Record] = []
     for n in range(200):

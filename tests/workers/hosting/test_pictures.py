@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import cv2
 import numpy as np
 import pytest
@@ -9,7 +7,7 @@ from hebbtrack_workers.hosting.pictures import THUMBNAIL_PX, Photographer
 from hebbtrack_workers.results import Box, Frame, Track, TrackState, Velocity
 
 WALKER = Track("a", "a", TrackState.MOVING, Box(0.4, 0.3, 0.1, 0.3), Velocity(0, 0), confidence=0.9)
-CLOSER = replace(WALKER, box=Box(0.4, 0.3, 0.15, 0.5))
+CLOSER = WALKER._replace(box=Box(0.4, 0.3, 0.15, 0.5))
 
 
 def shoot(photographer: Photographer, offset_s: float, *tracks: Track) -> dict[str, bytes]:
@@ -32,10 +30,10 @@ def test_a_thumbnail_is_a_small_picture_of_the_target():
         (2, [CLOSER], True),
         (0.1, [CLOSER], False),
         (2, [WALKER], False),
-        (2, [replace(CLOSER, state=TrackState.OCCLUDED)], False),
-        (2, [replace(CLOSER, confidence=0.4)], False),
-        (2, [replace(CLOSER, box=CLOSER.box._replace(x=-0.05))], False),
-        (2, [CLOSER, replace(WALKER, id="in front")], False),
+        (2, [CLOSER._replace(state=TrackState.OCCLUDED)], False),
+        (2, [CLOSER._replace(confidence=0.4)], False),
+        (2, [CLOSER._replace(box=CLOSER.box._replace(x=-0.05))], False),
+        (2, [CLOSER, WALKER._replace(id="in front")], False),
     ],
 )
 def test_only_a_clearly_better_view_replaces_it(offset_s, tracks, retaken):
@@ -46,4 +44,4 @@ def test_only_a_clearly_better_view_replaces_it(offset_s, tracks, retaken):
 
 
 def test_a_box_outside_the_frame_gets_no_picture():
-    assert shoot(Photographer(), 0, replace(WALKER, box=Box(1.2, 0.3, 0.1, 0.3))) == {}
+    assert shoot(Photographer(), 0, WALKER._replace(box=Box(1.2, 0.3, 0.1, 0.3))) == {}

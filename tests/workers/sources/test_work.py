@@ -12,7 +12,7 @@ def test_no_more_threads_work_at_once_than_there_are_lanes(monkeypatch):
 
     def take_turns(name):
         for _ in range(20):
-            with turns.take():
+            with Work(turns):
                 inside.add(name)
                 time.sleep(0.0005)
                 most.append(len(inside))
@@ -29,7 +29,7 @@ def test_a_step_that_never_ends_is_noticed_and_holds_nobody_up(monkeypatch):
     stuck, other = Work(turns), Work(turns)
 
     def hang():
-        with stuck.step():
+        with stuck:
             begun.set()
             freed.wait()
 
@@ -38,7 +38,7 @@ def test_a_step_that_never_ends_is_noticed_and_holds_nobody_up(monkeypatch):
         begun.wait()
         verdicts = []
         for _ in range(3):
-            with other.step():
+            with other:
                 verdicts.append((stuck.has_hung(0.4 * HUNG_S), other.has_hung(0.4 * HUNG_S)))
         freed.set()
     assert verdicts == [(False, False), (False, False), (True, False)]

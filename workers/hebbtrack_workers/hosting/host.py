@@ -17,6 +17,7 @@ from hebbtrack_workers.hosting.messages import (
     StopCamera,
     Stored,
     TakeSnapshot,
+    Watch,
     view_of,
 )
 from hebbtrack_workers.hosting.outbox import Outbox
@@ -53,6 +54,8 @@ class Host:
             case Erase(identities=identities):
                 for each in self._watched:
                     each.erase(identities)
+            case Watch(cameras=cameras):
+                self._outbox.watched = cameras
             case Check(passed_s=passed_s):
                 self._outbox.post(Checked, Checked(None if self._compiling else self._find_hung(passed_s)))
             case Shutdown():

@@ -17,6 +17,11 @@ def view_of(address: Address) -> str:
     return hashlib.sha256(os.fsencode(address.location)).hexdigest()
 
 
+def live_view(frame: Frame) -> Frame:
+    """Without the events and paths, which go to the store."""
+    return replace(frame, events=(), paths=()) if frame.events or frame.paths else frame
+
+
 class CameraState(StrEnum):
     CONNECTING = "connecting"
     ONLINE = "online"
@@ -72,6 +77,14 @@ class Erase:
 
 
 @dataclass(frozen=True, slots=True)
+class Watch:
+    """Send the frames of these cameras alone, as nobody would see the others'."""
+
+    cameras: frozenset[str] | None
+    """None for all."""
+
+
+@dataclass(frozen=True, slots=True)
 class Check:
     """Is all well? The next is not sent until this one is answered."""
 
@@ -91,7 +104,7 @@ class Shutdown:
     """End every track, deliver every record, and exit."""
 
 
-Command = RunCamera | StopCamera | TakeSnapshot | Erase | Check | Stored | Shutdown
+Command = RunCamera | StopCamera | TakeSnapshot | Erase | Watch | Check | Stored | Shutdown
 
 
 # From the host

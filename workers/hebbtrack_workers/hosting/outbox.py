@@ -1,42 +1,56 @@
 """What a host has to say, held until the service can take it."""
 
+import math
 import time
 from collections import deque
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from itertools import islice
 from threading import Condition
+from typing import NamedTuple
 
-from hebbtrack_workers.hosting.messages import Delivery, Record, Report
-from hebbtrack_workers.results import EndReason, Event, EventType, TrackState
+from hebbtrack_workers.hosting.messages import Delivery, Record, Report, live_view
+from hebbtrack_workers.results import EndReason, Event, EventType, Frame, TrackState
 
 # Half an hour of ten people in view, in some tens of megabytes.
 CAPACITY = 40_000
 # One delivery is one transaction's worth: large enough to catch up fast, small enough to commit in a blink.
 MAX_DELIVERY = 500
-# Several times a slow disk's commit, so that repeats are rare.
-RESEND_AFTER_S = 1.0
 GAP_CAUSE = "the store took no writes for so long that the camera's buffer filled"
+
+
+class Pauses(NamedTuple):
+    """The least time from one delivery to the next. A commit costs about as much CPU as tracking a frame."""
+
+    events_s: float = 0.1
+    """Before one with an event, which subscribers wait for. An event after a quiet spell leaves at once."""
+    paths_s: float = 0.25
+    """Before one with only paths and thumbnails. It adds to what a crash takes of a path."""
+    repeat_s: float = 1.0
+    """Before one that was not acknowledged. Several times a slow disk's commit, so that repeats are rare."""
 
 
 class Outbox:
     """Records are numbered, and kept until they are stored. Other reports wait only until a newer one replaces them.
 
-    One delivery is in flight at a time, so whatever gathers during one commit shares the next.
+    One delivery is in flight at a time, and whatever gathers until the next is due shares one commit.
 
     When the store stalls, paths and thumbnails are dropped from half of the capacity on, and events at the full one.
     A `log.gap` then declares the loss. The log stays coherent: a track whose start was dropped is dropped whole, and
     the end of any other is always kept.
     """
 
-    def __init__(self, epoch: int, capacity: int = CAPACITY, resend_after_s: float = RESEND_AFTER_S) -> None:
+    def __init__(self, epoch: int, capacity: int = CAPACITY, pauses: Pauses = Pauses()) -> None:  # noqa: B008 (frozen)
+        self.watched: frozenset[str] | None = None
+        """The cameras whose frames are sent, or None for all."""
         self._epoch = epoch
         self._capacity = capacity
-        self._resend_after_s = resend_after_s
+        self._pauses = pauses
         self._changed = Condition()
         self._records: deque[Record] = deque()
         self._first_n = 1
-        self._send_at = 0.0
+        self._sent_n = self._last_event_n = 0
+        self._sent_at_s = -math.inf
         self._sending = False
         self._newest: dict[Hashable, Report] = {}
         self._gaps: dict[str, Event] = {}
@@ -45,28 +59,42 @@ class Outbox:
 
     def keep(self, camera: str, records: Iterable[Record]) -> None:
         with self._changed:
+            due_at_s = self._due_at_s()
             for record in records:
                 if self._has_room_for(record):
-                    self._records.append(record)
+                    self._append(record)
                 else:
                     self._drop(camera, record)
                 if isinstance(record, Event):
                     self._follow(record)
             self._declare_gaps()
-            self._changed.notify_all()
+            if self._due_at_s() < due_at_s:
+                self._changed.notify_all()
 
-    def post(self, topic: Hashable, report: Report) -> None:
-        """Send `report` once, unless another on the same `topic` comes before it has left."""
+    def post(self, topic: Hashable, report: Report, *, is_urgent: bool = True) -> None:
+        """Send `report` once, unless another on the same `topic` comes before it has left.
+
+        One that is not urgent leaves with whatever does next, which at the latest is the answer to a `Check`.
+        """
         with self._changed:
             self._newest[topic] = report
-            self._changed.notify_all()
+            if is_urgent:
+                self._changed.notify_all()
+
+    def show(self, frame: Frame) -> None:
+        watched = self.watched
+        if watched is None or frame.camera in watched:
+            self.post((Frame, frame.camera), live_view(frame))
+
+    def withdraw(self, topic: Hashable) -> None:
+        with self._changed:
+            self._newest.pop(topic, None)
 
     def acknowledge(self, n: int) -> None:
         with self._changed:
             while self._first_n <= n:
                 self._records.popleft()
                 self._first_n += 1
-                self._send_at = 0.0
             self._declare_gaps()
             self._changed.notify_all()
 
@@ -76,23 +104,39 @@ class Outbox:
             self._sending = False
             self._changed.notify_all()
             while not (reports := self._due()):
-                self._changed.wait(self._send_at - time.monotonic() if self._records else None)
+                self._changed.wait(self._due_at_s() - time.monotonic() if self._records else None)
             self._sending = True
             return reports
 
     def wait_until_empty(self) -> None:
         """Until every record is stored, and every other report sent."""
         with self._changed:
+            self._changed.notify_all()  # for what was not urgent
             self._changed.wait_for(lambda: not (self._records or self._newest or self._sending))
 
     def _due(self) -> list[Report]:
-        reports: list[Report] = []
-        if self._records and time.monotonic() >= self._send_at:
-            self._send_at = time.monotonic() + self._resend_after_s
-            reports.append(Delivery(self._epoch, self._first_n, tuple(islice(self._records, MAX_DELIVERY))))
-        reports.extend(self._newest.values())
+        reports = list(self._newest.values())
         self._newest.clear()
+        if (now_s := time.monotonic()) >= self._due_at_s():
+            delivery = Delivery(self._epoch, self._first_n, tuple(islice(self._records, MAX_DELIVERY)))
+            self._sent_n, self._sent_at_s = delivery.last_n, now_s
+            reports.insert(0, delivery)
         return reports
+
+    def _due_at_s(self) -> float:
+        if not self._records:
+            return math.inf
+        if self._sent_n >= self._first_n:
+            return self._sent_at_s + self._pauses.repeat_s
+        if len(self._records) >= MAX_DELIVERY:
+            return self._sent_at_s
+        has_event = self._last_event_n >= self._first_n
+        return self._sent_at_s + (self._pauses.events_s if has_event else self._pauses.paths_s)
+
+    def _append(self, record: Record) -> None:
+        if isinstance(record, Event):
+            self._last_event_n = self._first_n + len(self._records)
+        self._records.append(record)
 
     def _has_room_for(self, record: Record) -> bool:
         if record.track in self._dropped_tracks:
@@ -120,5 +164,6 @@ class Outbox:
 
     def _declare_gaps(self) -> None:
         if len(self._records) < self._capacity // 2:
-            self._records.extend(self._gaps.values())
+            for gap in self._gaps.values():
+                self._append(gap)
             self._gaps.clear()

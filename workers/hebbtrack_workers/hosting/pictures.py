@@ -1,5 +1,6 @@
 """The only pixels that leave a host: snapshots on request, and one small picture of each track."""
 
+import math
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
@@ -37,6 +38,7 @@ def snapshot_jpeg(view: Picture | NDArray[np.uint8], max_width_px: int | None) -
 
 class _View(NamedTuple):
     worth: float
+    """A view is good when the target is large, well seen and clear."""
     offset_s: float
 
 
@@ -53,9 +55,13 @@ class Photographer:
             best = self._best.get(track.id)
             if track.state is TrackState.OCCLUDED or (best and picture.offset_s - best.offset_s < RETAKE_AFTER_S):
                 continue
-            worth = _worth(track, frame)
-            crop = _intersection(_with_margin(track.box), Box(0, 0, 1, 1))
-            if _area(crop) > 0 and (best is None or worth > best.worth * BETTER_BY):
+            to_beat = best.worth * BETTER_BY if best else -math.inf
+            # Most views fail by the first part of their worth, which needs no look at the other tracks.
+            if (worth := track.box.height * track.confidence) <= to_beat:
+                continue
+            if (worth := worth * _clearness(track, frame)) <= to_beat:
+                continue
+            if _area(crop := _intersection(_with_margin(track.box), Box(0, 0, 1, 1))) > 0:
                 self._best[track.id] = _View(worth, picture.offset_s)
                 taken.append(Thumbnail(track.id, _thumbnail_jpeg(picture, crop)))
         return taken
@@ -77,13 +83,15 @@ class Photographer:
         self._best.pop(track, None)
 
 
-def _worth(track: Track, frame: Frame) -> float:
-    """A view is good when the target is large, well seen, whole, and alone in its box."""
+def _clearness(track: Track, frame: Frame) -> float:
+    """Up to 1, for a target that is whole and alone in its box."""
     box = track.box
-    shared = max((_area(_intersection(box, other.box)) for other in frame.tracks if other is not track), default=0)
+    left, right = box.x, box.x + box.width
+    beside = [other for other in frame.tracks if other.box.x < right and left < other.box.x + other.box.width]
+    shared = max((_area(_intersection(box, other.box)) for other in beside if other is not track), default=0)
     alone = 1 - shared / _area(box) if shared else 1
-    whole = min(box.x, box.y, 1 - box.x - box.width, 1 - box.y - box.height) > EDGE
-    return box.height * track.confidence * alone**2 * (1 if whole else CUT_OFF_WORTH)
+    whole = min(left, box.y, 1 - right, 1 - box.y - box.height) > EDGE
+    return alone**2 * (1 if whole else CUT_OFF_WORTH)
 
 
 def _with_margin(box: Box) -> Box:

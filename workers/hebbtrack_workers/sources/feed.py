@@ -154,7 +154,7 @@ class Feed:
     def _in_steps(self, pictures: Iterator[Picture]) -> Iterator[Picture]:
         """Only a camera waits for its pictures. For any other source, all the time is work."""
         while True:
-            with self._decoding.work.step():
+            with self._decoding.work:
                 picture = next(pictures, None)
             if picture is None:
                 return

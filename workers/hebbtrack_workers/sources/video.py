@@ -59,7 +59,7 @@ def open_video(address: Address, start_time: float, live: Decoding | None) -> It
 def _keeping_up(arrivals: Arrivals, decoder: _Decoder, live: Decoding) -> Iterator[list[Picture]]:
     while arrivals.wait(PICTURE_DEADLINE_S):
         fresh = []
-        with live.work.step():
+        with live.work:
             until_s = time.monotonic() + BATCH_S
             while time.monotonic() < until_s and (arrival := arrivals.take()):
                 is_late = time.monotonic() - arrival.arrived_s > MAX_WAIT_S and not arrival.packet.is_keyframe

@@ -4,9 +4,7 @@ import math
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 # A step that takes longer goes on beside the queue, so that one that hangs holds the rest up only once. Were it short
 # enough for a busy machine to reach, more and more steps would run at once, each slower for it.
@@ -17,10 +15,24 @@ HUNG_S = 8.0
 PATIENCE_S = 120.0
 
 
-@dataclass(frozen=True, slots=True)
-class _Ticket:
-    begun: threading.Event = field(default_factory=threading.Event)
-    over: threading.Event = field(default_factory=threading.Event)
+class Turn:
+    """Only the next in its lane waits for it, so a bare lock serves, at a fraction of the cost of an `Event`."""
+
+    __slots__ = ("_unfinished", "began_s")
+
+    def __init__(self) -> None:
+        self.began_s = math.inf
+        self._unfinished = threading.Lock()
+        self._unfinished.acquire()
+
+    def end(self) -> None:
+        self._unfinished.release()
+
+    def wait(self) -> None:
+        """Until it has ended, or has gone on for `TURN_S`."""
+        left_s = 0.0
+        while left_s >= 0 and not self._unfinished.acquire(timeout=left_s):
+            left_s = min(self.began_s + TURN_S - time.monotonic(), TURN_S)
 
 
 class Turns:
@@ -32,22 +44,18 @@ class Turns:
     def __init__(self, lanes: int = 1) -> None:
         self._lanes = lanes
         self._lock = threading.Lock()
-        self._last: deque[_Ticket] = deque(maxlen=lanes)
+        self._last: deque[Turn] = deque(maxlen=lanes)
 
-    @contextmanager
-    def take(self) -> Iterator[None]:
-        mine = _Ticket()
+    def take(self) -> Turn:
+        """Waits for a turn, which the caller must end."""
+        mine = Turn()
         with self._lock:
             ahead = self._last[0] if len(self._last) == self._lanes else None
             self._last.append(mine)
         if ahead is not None:
-            ahead.begun.wait()
-            ahead.over.wait(TURN_S)
-        mine.begun.set()
-        try:
-            yield
-        finally:
-            mine.over.set()
+            ahead.wait()
+        mine.began_s = time.monotonic()
+        return mine
 
 
 @dataclass(slots=True)
@@ -57,7 +65,7 @@ class _Allowance:
 
 
 class Work:
-    """The steps of one thread: it takes turns for them, and another thread can tell when one never ends."""
+    """The steps of one thread, each a `with` block. It takes turns for them, and others can tell if one never ends."""
 
     def __init__(self, turns: Turns) -> None:
         self.spent_s = 0.0
@@ -68,17 +76,15 @@ class Work:
         """The thread has hung unless it gets further in this time."""
         self._allowance = _Allowance(seconds)
 
-    @contextmanager
-    def step(self) -> Iterator[None]:
-        between_s = self._allowance.whole_s
-        with self._turns.take():
-            self.allow(HUNG_S)
-            began_s = time.perf_counter()
-            try:
-                yield
-            finally:
-                self.spent_s += time.perf_counter() - began_s
-                self.allow(between_s)
+    def __enter__(self) -> None:
+        self._between_s = self._allowance.whole_s
+        self._turn = self._turns.take()
+        self._allowance = _Allowance(HUNG_S)
+
+    def __exit__(self, *_: object) -> None:
+        self.spent_s += time.monotonic() - self._turn.began_s
+        self._allowance = _Allowance(self._between_s)
+        self._turn.end()
 
     def has_hung(self, passed_s: float) -> bool:
         """The watcher tells the time since it last asked. A clock would count a pause of the whole machine too."""
