@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from dataclasses import dataclass
+from functools import partial
 
 from hebbtrack.cameras.entry import CameraEntry
 from hebbtrack.cameras.registry import Registry
@@ -11,12 +12,14 @@ from hebbtrack.folder import DataFolder
 from hebbtrack.hub import Hub
 from hebbtrack.store import cameras as saved_cameras
 from hebbtrack.store import log, scenes
+from hebbtrack.store.counting.surveyor import Surveyor
 from hebbtrack.store.database import Database, StoreError
 from hebbtrack.store.upkeep import Upkeep
 from hebbtrack.store.writer import Writer
 from hebbtrack.supervision.gaps import GapNotes
 from hebbtrack.supervision.memories import Memories
 from hebbtrack.supervision.supervisor import Supervisor
+from hebbtrack_workers.counting.layout import Layout
 
 # Only a backup, or another program that reads the database, keeps the journal busy through so many tries.
 JOURNAL_TRIES = 4
@@ -54,6 +57,11 @@ class Service:
         self.hub.close()
 
 
+def layouts_of(cameras: Registry) -> dict[str, Layout]:
+    """In the order of the cameras' ids."""
+    return {entry.id: cameras.setup(entry).layout for entry in cameras.all()}
+
+
 @asynccontextmanager
 async def running(folder: DataFolder, cameras: Sequence[CameraEntry], settings: Settings) -> AsyncIterator[Service]:
     """`folder` must be claimed."""
@@ -75,4 +83,5 @@ async def running(folder: DataFolder, cameras: Sequence[CameraEntry], settings: 
         stack.push_async_callback(supervisor.close)
         registry = Registry(writer, supervisor, memories, settings)
         registry.start(cameras, saved)
+        stack.push_async_callback(Surveyor(database, writer, partial(layouts_of, registry)).close)
         yield Service(database, writer, hub, supervisor, registry)

@@ -12,8 +12,10 @@ from starlette.middleware.cors import CORSMiddleware
 from hebbtrack.api import (
     cameras,
     console,
+    counts,
     events,
     health,
+    heatmap,
     identities,
     metrics,
     probe,
@@ -25,6 +27,7 @@ from hebbtrack.api import (
 )
 from hebbtrack.api.access import Access
 from hebbtrack.api.body_limit import BodyLimit
+from hebbtrack.api.exporting import route as export
 from hebbtrack.api.gate import Gate
 from hebbtrack.network.connections import Connections
 from hebbtrack.service import Service
@@ -51,6 +54,8 @@ def make_app(service: Service, access: Access, connections: Connections, cors_or
     problems.answer_errors_with_problems(app)
     bearer = Depends(HTTPBearer(auto_error=False))  # only tells OpenAPI what the gate enforces
     for router in (cameras.router, tracks.router, identities.router, events.router, metrics.router):
+        app.include_router(router, dependencies=[bearer])
+    for router in (counts.router, heatmap.router, export.router):
         app.include_router(router, dependencies=[bearer])
     for router in (probe.make_router(), token.router):
         app.include_router(router, dependencies=[bearer])

@@ -8,8 +8,8 @@ from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import Field
 
 from hebbtrack.api.access import Access
-from hebbtrack.api.parameters import MAX_PAGE, TheAccess, TheService
-from hebbtrack.api.tracks import VisitQuery, search_page, shown_track, thumbnail_url
+from hebbtrack.api.parameters import MAX_PAGE, Paging, TheAccess, TheLayouts, TheService
+from hebbtrack.api.tracks import VisitFilters, search_page, shown_track, thumbnail_url
 from hebbtrack.schemas.base import Page
 from hebbtrack.schemas.identities import Identity, IdentityInFull
 from hebbtrack.store import identities, log, tracks
@@ -21,19 +21,19 @@ router = APIRouter(prefix="/v1/identities", tags=["identities"])
 UNKNOWN = "there is no identity with this id"
 
 
-class IdentityQuery(VisitQuery):
+class IdentityQuery(Paging, VisitFilters):
     min_visits: Annotated[int, Field(ge=1, lt=2**31)] | None = None
     """Those with at least this many visits in all: 2 gives whoever has come back."""
 
-    def to_filter(self) -> TrackFilter:
-        return replace(super().to_filter(), min_visits=self.min_visits, first_of_identity=True)
-
 
 @router.get("")
-def list_identities(query: Annotated[IdentityQuery, Query()], service: TheService, access: TheAccess) -> Page[Identity]:
+def list_identities(
+    query: Annotated[IdentityQuery, Query()], service: TheService, access: TheAccess, layouts: TheLayouts
+) -> Page[Identity]:
     """Those with a visit that passes the filters. Newest first, by the start of the first such visit."""
     with service.database.transaction() as connection:
-        visits, next_cursor = search_page(connection, query)
+        wanted = replace(query.to_filter(connection, layouts), min_visits=query.min_visits, first_of_identity=True)
+        visits, next_cursor = search_page(connection, wanted, query)
         found = identities.describe(connection, [visit.identity for visit in visits])
         as_of_seq = log.last_seq(connection)
     return Page(items=[_shown(identity, access) for identity in found], next_cursor=next_cursor, as_of_seq=as_of_seq)

@@ -1,16 +1,25 @@
 """What the routes take: the service's parts, and the query parameters that several share."""
 
 import re
+from collections.abc import Mapping
 from typing import Annotated, TypeVar
 
+import sqlalchemy as sa
 from fastapi import Depends
 from pydantic import BeforeValidator, Field
 from starlette.requests import HTTPConnection
 
 from hebbtrack.api.access import Access
+from hebbtrack.cameras.registry import UnknownCameraError
 from hebbtrack.schemas.base import Input
 from hebbtrack.schemas.cameras import MAX_CAMERAS
-from hebbtrack.service import Service
+from hebbtrack.schemas.layout import MAX_LINES
+from hebbtrack.schemas.times import GivenTime, to_ms
+from hebbtrack.service import Service, layouts_of
+from hebbtrack.store import search
+from hebbtrack.store.counting.census import Span
+from hebbtrack.store.counting.figures import FOREVER_MS
+from hebbtrack_workers.counting.layout import Layout
 from hebbtrack_workers.errors import SettingError
 
 MAX_PAGE = 1000
@@ -26,6 +35,8 @@ def _split_at_commas(values: list[str]) -> list[str]:
 
 Several = Annotated[list[Value], Field(max_length=MAX_CAMERAS), BeforeValidator(_split_at_commas)]
 """A parameter that may be repeated, or hold a list with commas."""
+Names = Annotated[list[str], Field(max_length=MAX_LINES)]
+"""Of lines or zones. It may be repeated, but a comma is a part of a name."""
 Seq = Annotated[int, Field(ge=0, lt=2**63)]
 
 
@@ -43,6 +54,30 @@ class Paging(Input):
         return [int(number) for number in self.cursor.split("-")]
 
 
+class Period(Input):
+    after: GivenTime | None = None
+    """From this time on. RFC 3339 or Unix seconds."""
+    before: GivenTime | None = None
+    """Up to this time, which is not included."""
+
+    def span_ms(self) -> Span:
+        after_ms, before_ms = to_ms(self.after or 0), FOREVER_MS if self.before is None else to_ms(self.before)
+        if before_ms < after_ms:
+            raise SettingError("before must not be earlier than after")
+        return after_ms, before_ms
+
+
+def one_camera(connection: sa.Connection, layouts: Mapping[str, Layout], named: str | None) -> str:
+    """The one that is named, or else the only one. A deleted camera can be named while it has tracks."""
+    if named is None:
+        if len(only := list(layouts) or search.cameras_with_tracks(connection)) != 1:
+            raise SettingError("camera is required unless there is just one")
+        return only[0]
+    if named not in layouts and named not in search.cameras_with_tracks(connection):
+        raise UnknownCameraError("there is no camera with this id")
+    return named
+
+
 def cursor_at(*numbers: int) -> str:
     return "-".join(map(str, numbers))
 
@@ -57,5 +92,11 @@ async def _access(connection: HTTPConnection) -> Access:
     return access
 
 
+async def _layouts(connection: HTTPConnection) -> Mapping[str, Layout]:
+    """Taken on the event loop, where the cameras are changed."""
+    return layouts_of((await _service(connection)).cameras)
+
+
+TheLayouts = Annotated[Mapping[str, Layout], Depends(_layouts)]
 TheService = Annotated[Service, Depends(_service)]
 TheAccess = Annotated[Access, Depends(_access)]

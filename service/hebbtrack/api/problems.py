@@ -15,6 +15,7 @@ from hebbtrack.cameras.entry import ConflictError
 from hebbtrack.cameras.registry import UnknownCameraError
 from hebbtrack.schemas.base import Output
 from hebbtrack.schemas.faults import explain
+from hebbtrack.store.counting.census import UnfinishedError
 from hebbtrack.store.database import StoreError
 from hebbtrack_workers.errors import SettingError
 
@@ -58,6 +59,10 @@ def answer_errors_with_problems(app: FastAPI) -> None:
 
     for kind in STATUS_OF:
         app.add_exception_handler(kind, explained)
+
+    @app.exception_handler(UnfinishedError)
+    async def unfinished(_: Request, error: UnfinishedError) -> Response:
+        return problem(HTTPStatus.SERVICE_UNAVAILABLE, str(error), {"Retry-After": "1"})
 
     @app.exception_handler(Exception)
     async def unexpected(_: Request, __: Exception) -> Response:

@@ -1,6 +1,7 @@
 """`/v1/tracks`. The routes are not async, so FastAPI runs their queries off the event loop."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from http import HTTPStatus
 from typing import Annotated
@@ -12,20 +13,23 @@ from pydantic import Field
 
 from hebbtrack.api.access import SIGNED_PERIOD_S, Access
 from hebbtrack.api.jpeg import Jpeg
-from hebbtrack.api.parameters import MAX_PAGE, Paging, Several, TheAccess, TheService, cursor_at
-from hebbtrack.schemas.base import Box, GroundPoint, Page
+from hebbtrack.api.parameters import MAX_PAGE, Names, Paging, Several, TheAccess, TheLayouts, TheService, cursor_at
+from hebbtrack.schemas.base import Box, GroundPoint, Input, Page
 from hebbtrack.schemas.times import LATEST_S, GivenTime, to_ms
 from hebbtrack.schemas.tracks import PathPoint, Track
 from hebbtrack.store import log, paths, tracks
+from hebbtrack.store.counting import census
+from hebbtrack.store.counting.figures import FOREVER_MS
 from hebbtrack.store.filters import Place, TrackFilter
 from hebbtrack.store.tracks import StoredTrack
+from hebbtrack_workers.counting.layout import Layout
 from hebbtrack_workers.results import TrackState
 
 router = APIRouter(prefix="/v1/tracks", tags=["tracks"])
 
 
-class VisitQuery(Paging):
-    """The filters that tracks and identities share."""
+class VisitFilters(Input):
+    """Those that tracks and identities share."""
 
     camera: Several[str] = Field(default=[])
     state: Several[TrackState] = Field(default=[])
@@ -35,20 +39,35 @@ class VisitQuery(Paging):
     """Tracks that had started by this time. RFC 3339 or Unix seconds."""
     min_duration: Annotated[float, Field(ge=0, lt=LATEST_S)] | None = None
     """In seconds."""
+    line: Names = Field(default=[])
+    """Tracks that crossed a line of this name, as it is drawn now."""
+    zone: Names = Field(default=[])
+    """Tracks that entered a zone of this name, as it is drawn now."""
 
-    def to_filter(self) -> TrackFilter:
+    def to_filter(self, connection: sa.Connection, layouts: Mapping[str, Layout]) -> TrackFilter:
         after_ms, before_ms, min_duration_ms = (
             None if seconds is None else to_ms(seconds) for seconds in (self.after, self.before, self.min_duration)
         )
-        return TrackFilter(tuple(self.camera), None, tuple(self.state), after_ms, before_ms, min_duration_ms)
+        span = after_ms or 0, FOREVER_MS if before_ms is None else before_ms + 1
+        layouts = {camera: layout for camera, layout in layouts.items() if camera in self.camera or not self.camera}
+        among = (
+            census.tracks_through(connection, layouts, self.line, self.zone, span) if self.line or self.zone else None
+        )
+        return TrackFilter(
+            tuple(self.camera), None, tuple(self.state), after_ms, before_ms, min_duration_ms, among=among
+        )
 
 
-class TrackQuery(VisitQuery):
+class TrackFilters(VisitFilters):
     identity: str | None = None
     """Its id, or an alias."""
 
-    def to_filter(self) -> TrackFilter:
-        return replace(super().to_filter(), identity=self.identity)
+    def to_filter(self, connection: sa.Connection, layouts: Mapping[str, Layout]) -> TrackFilter:
+        return replace(super().to_filter(connection, layouts), identity=self.identity)
+
+
+class TrackQuery(Paging, TrackFilters):
+    pass
 
 
 class PathQuery(Paging):
@@ -56,10 +75,12 @@ class PathQuery(Paging):
 
 
 @router.get("")
-def list_tracks(query: Annotated[TrackQuery, Query()], service: TheService, access: TheAccess) -> Page[Track]:
+def list_tracks(
+    query: Annotated[TrackQuery, Query()], service: TheService, access: TheAccess, layouts: TheLayouts
+) -> Page[Track]:
     """Newest start first."""
     with service.database.transaction() as connection:
-        found, next_cursor = search_page(connection, query)
+        found, next_cursor = search_page(connection, query.to_filter(connection, layouts), query)
         as_of_seq = log.last_seq(connection)
     return Page(items=[shown_track(track, access) for track in found], next_cursor=next_cursor, as_of_seq=as_of_seq)
 
@@ -67,7 +88,7 @@ def list_tracks(query: Annotated[TrackQuery, Query()], service: TheService, acce
 @router.get("/{id}")
 def get_track(id: str, service: TheService, access: TheAccess) -> Track:
     with service.database.transaction() as connection:
-        return shown_track(_find(connection, id), access)
+        return shown_track(find_track(connection, id), access)
 
 
 @router.get("/{id}/path")
@@ -75,7 +96,7 @@ def get_path(id: str, query: Annotated[PathQuery, Query()], service: TheService)
     """A point for each analysed frame, oldest first. That of a running track is about a second behind."""
     (after_ms,) = query.position(1) or (-1,)
     with service.database.transaction() as connection:
-        found = paths.points_after(connection, _find(connection, id).number, after_ms, query.limit + 1)
+        found = paths.points_after(connection, find_track(connection, id).number, after_ms, query.limit + 1)
         as_of_seq = log.last_seq(connection)
     page = [_shown_point(point) for point in found[: query.limit]]
     next_cursor = cursor_at(to_ms(page[-1].time)) if len(found) > len(page) else None
@@ -86,7 +107,7 @@ def get_path(id: str, query: Annotated[PathQuery, Query()], service: TheService)
 def get_thumbnail(id: str, service: TheService) -> Jpeg:
     """The best view of the target so far."""
     with service.database.transaction() as connection:
-        track = _find(connection, id)
+        track = find_track(connection, id)
         jpeg = tracks.thumbnail(connection, track.number)
     if jpeg is None:
         raise HTTPException(HTTPStatus.NOT_FOUND, "this track has no thumbnail")
@@ -94,15 +115,15 @@ def get_thumbnail(id: str, service: TheService) -> Jpeg:
     return Jpeg(jpeg, headers={"Cache-Control": f"private, max-age={SIGNED_PERIOD_S}" if final else "no-store"})
 
 
-def search_page(connection: sa.Connection, query: VisitQuery) -> tuple[list[StoredTrack], str | None]:
+def search_page(connection: sa.Connection, wanted: TrackFilter, query: Paging) -> tuple[list[StoredTrack], str | None]:
     """A page of tracks, and the cursor of the next."""
     position = query.position(2)
-    found = tracks.search(connection, query.to_filter(), Place(*position) if position else None, query.limit + 1)
+    found = tracks.search(connection, wanted, Place(*position) if position else None, query.limit + 1)
     page = found[: query.limit]
     return page, cursor_at(page[-1].started_ms, page[-1].number) if len(found) > len(page) else None
 
 
-def _find(connection: sa.Connection, track_id: str) -> StoredTrack:
+def find_track(connection: sa.Connection, track_id: str) -> StoredTrack:
     track = tracks.get(connection, track_id)
     if track is None:
         raise HTTPException(HTTPStatus.NOT_FOUND, "there is no track with this id")
@@ -110,6 +131,10 @@ def _find(connection: sa.Connection, track_id: str) -> StoredTrack:
 
 
 def shown_track(track: StoredTrack, access: Access) -> Track:
+    return plain_track(track, thumbnail_url(track.id, access) if track.has_thumbnail else None)
+
+
+def plain_track(track: StoredTrack, picture_url: str | None = None) -> Track:
     return Track(
         id=track.id,
         camera=track.camera,
@@ -119,7 +144,7 @@ def shown_track(track: StoredTrack, access: Access) -> Track:
         ended_at=(track.started_ms + track.duration_ms) / 1000 if track.state == TrackState.ENDED else None,
         duration_s=track.duration_ms / 1000,
         reason=track.reason,
-        thumbnail_url=thumbnail_url(track.id, access) if track.has_thumbnail else None,
+        thumbnail_url=picture_url,
     )
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from hebbtrack.store import identities, log, mentions, removal
+from hebbtrack.store.counting import corrections
 from hebbtrack.store.log import Entry
 from hebbtrack.store.tables import aliases, bookmarks, events, path_pieces, tracks
 from hebbtrack_workers.results import EventType
@@ -39,6 +40,7 @@ def find(connection: sa.Connection, identity_id: str) -> Person | None:
 def erase(connection: sa.Connection, person: Person) -> dict[int, Entry]:
     """Returns the entries of the log that changed, as they are now."""
     for number in person.track_numbers:
+        corrections.withdraw(connection, number, keep_counts=True)
         removal.shred_track(connection, number)
     for table in (path_pieces, bookmarks):
         removal.rewrite_whole(connection, table)

@@ -1,10 +1,14 @@
 """What a search asks of a track, as SQL."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
 import sqlalchemy as sa
+from numpy.typing import NDArray
 
 from hebbtrack.store.tables import COUNTED_VISITS, is_open, path_pieces, tracks
 from hebbtrack_workers.results import TrackState
@@ -23,6 +27,25 @@ class Place(NamedTuple):
     number: int
 
 
+class Numbers:
+    """Some tracks. SQLite looks one up in a string of flags at once, where it would first have to sort a list."""
+
+    def __init__(self, numbers: NDArray[np.int64]) -> None:
+        self._first = int(numbers.min()) if len(numbers) else 0
+        self._flags = np.zeros(int(numbers.max(initial=0)) - self._first + 1, np.bool_)
+        self._flags[numbers - self._first] = True
+        self.count = np.count_nonzero(self._flags)
+
+    @cached_property
+    def listing(self) -> str:
+        """As a JSON array."""
+        return json.dumps((np.flatnonzero(self._flags) + self._first).tolist())
+
+    def hold(self, number: sa.ColumnElement[int]) -> Condition:
+        flag = sa.func.substr(self._flags.tobytes(), number - self._first + 1, 1)
+        return (number >= self._first) & (flag == b"\1")
+
+
 @dataclass(frozen=True, slots=True)
 class TrackFilter:
     cameras: tuple[str, ...] = ()
@@ -35,6 +58,7 @@ class TrackFilter:
     """Of the track's identity."""
     first_of_identity: bool = False
     """Of the tracks of one identity that pass the other filters, keep only the earliest."""
+    among: Numbers | None = None
 
 
 def place_of(source: sa.FromClause) -> sa.Tuple:
@@ -80,6 +104,8 @@ def _of_one_visit(source: sa.FromClause, wanted: TrackFilter) -> Iterator[Condit
         yield track.started_ms <= wanted.before_ms
     if wanted.after_ms is not None:
         yield (track.started_ms + track.duration_ms >= wanted.after_ms) | track.number.in_(_OPEN)
+    if wanted.among is not None:
+        yield wanted.among.hold(track.number)
     if wanted.cameras:
         yield track.camera.in_(wanted.cameras)
     if wanted.identity is not None:

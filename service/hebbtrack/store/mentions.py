@@ -15,7 +15,12 @@ ID_FIELDS = ("track", "identity", "into", "swapped_with", "previous")
 """Those of an event that hold the id of a track or an identity."""
 
 _OF_ID = mentions.c.digest == sa.bindparam("digest")
-_NAMING = Prepared(sa.select(events).where(_OF_ID, mentions.c.seq == events.c.seq))
+_NAMING = Prepared(
+    sa.select(events)
+    .where(_OF_ID, mentions.c.seq == events.c.seq)
+    .order_by(mentions.c.seq.desc())
+    .limit(sa.bindparam("newest"))
+)
 _ADD = Prepared(sa.insert(mentions))
 _REMOVE = Prepared(sa.delete(mentions).where(_OF_ID, mentions.c.seq == sa.bindparam("seq")))
 
@@ -39,8 +44,9 @@ def remove(connection: sa.Connection, ids_by_seq: Mapping[int, Iterable[str]]) -
     _REMOVE.each(connection, _rows(ids_by_seq))
 
 
-def entries_naming(connection: sa.Connection, ids: Iterable[str]) -> set[Entry]:
-    return {Entry(*row) for name in ids for row in _NAMING(connection, digest=_digest(name))}
+def entries_naming(connection: sa.Connection, ids: Iterable[str], newest: int = -1) -> set[Entry]:
+    """With `newest`, only so many for each id."""
+    return {Entry(*row) for name in ids for row in _NAMING(connection, digest=_digest(name), newest=newest)}
 
 
 def _rows(ids_by_seq: Mapping[int, Iterable[str]]) -> list[dict[str, int]]:

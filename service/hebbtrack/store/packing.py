@@ -1,4 +1,4 @@
-"""Points as rows of whole numbers, and those packed into chunks: a few bytes a point, where a table would take fifty."""
+"""Points as rows of whole numbers, packed into chunks: a few bytes a point, where a table would take fifty."""
 
 import zlib
 from collections.abc import Sequence

@@ -1,7 +1,8 @@
 """Paths. A running track's newest pieces are only appended, as they came. Now and then they are folded into chunks."""
 
+import json
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from hebbtrack.schemas.times import to_ms
 from hebbtrack.store.packing import TIME_MS, Rows, pack, to_points, to_rows, unpack
-from hebbtrack.store.prepared import Prepared, given
+from hebbtrack.store.prepared import Prepared, given, listed
 from hebbtrack.store.tables import path_chunks, path_pieces
 from hebbtrack_workers.results import PATH_POINT, PathPiece
 
@@ -20,6 +21,8 @@ CHUNK_POINTS = 256
 MAX_CHUNKS = 2**24
 # Half a minute's worth. Folding costs as much as appending some tens of pieces.
 MAX_PIECES = 32
+# A long path is read this much at a time.
+STRETCH_POINTS = 16_384
 
 # The chunk of :track that holds :time_ms, and those after it.
 _OF_TRACK = path_chunks.c.track == sa.bindparam("track")
@@ -31,6 +34,11 @@ _READ_TAIL = Prepared(
     sa.select(path_chunks.c.points).where(_TAIL).order_by(path_chunks.c.start_ms).limit(sa.bindparam("limit"))
 )
 _TAKE_TAIL = Prepared(sa.delete(path_chunks).where(_TAIL).returning(*path_chunks.c["place", "points"]))
+_READ_PATHS = Prepared(
+    sa.select(*path_chunks.c["track", "points"])
+    .where(path_chunks.c.track.in_(listed("tracks")))
+    .order_by(*path_chunks.c["track", "start_ms"])
+)
 _ADD_CHUNK = Prepared(sa.insert(path_chunks))
 _PIECE = path_pieces.c["place", "cut_ms", "points"]
 _READ_PIECES = Prepared(sa.select(*_PIECE).where(path_pieces.c.track == sa.bindparam("track")))
@@ -95,6 +103,31 @@ def stretch_after(connection: sa.Connection, track: int, after_ms: int, enough: 
     if tail is not None and (is_last or tail.cut_ms <= rows[-1, TIME_MS]):
         rows, is_last = _replaced(rows, tail), True
     return Stretch(rows[rows[:, TIME_MS].searchsorted(after_ms, "right") :], is_last)
+
+
+def stretches(connection: sa.Connection, track: int, after_ms: int) -> Iterator[Rows]:
+    """All that follows `after_ms`. Only the last may be empty."""
+    while True:
+        rows, is_last = stretch_after(connection, track, after_ms, STRETCH_POINTS)
+        yield rows
+        if is_last:
+            return
+        after_ms = int(rows[-1, TIME_MS])
+
+
+def packed_paths(connection: sa.Connection, tracks: Sequence[int]) -> tuple[Rows, Rows]:
+    """The whole paths of tracks that have ended, given in rising order, and the number of points in each."""
+    found = _READ_PATHS(connection, tracks=json.dumps(tracks)).fetchall()
+    rows, counts = unpack([chunk for _, chunk in found])
+    owners = np.searchsorted(tracks, [track for track, _ in found])
+    return rows, np.bincount(owners, counts, len(tracks)).astype(np.int64)
+
+
+def last_ms(connection: sa.Connection, track: int) -> int | None:
+    """The time of the path's last point, if it has any."""
+    fold(connection, track)
+    rows, _ = unpack([chunk for (chunk,) in _READ_TAIL(connection, track=track, time_ms=2**62, limit=1)])
+    return int(rows[-1, TIME_MS]) if len(rows) else None
 
 
 def points_after(connection: sa.Connection, track: int, after_ms: int, limit: int) -> NDArray[np.void]:

@@ -51,7 +51,9 @@ _COUNT_VISITS = Prepared(
     sa.select(sa.func.count()).select_from(sa.select(1).where(_HAS_IDENTITY).limit(COUNTED_VISITS).subquery())
 )
 _SET_VISITS = Prepared(
-    sa.update(tracks).where(_HAS_IDENTITY, tracks.c.visits != sa.bindparam("count")).values(visits=sa.bindparam("count"))
+    sa.update(tracks)
+    .where(_HAS_IDENTITY, tracks.c.visits != sa.bindparam("count"))
+    .values(visits=sa.bindparam("count"))
 )
 
 

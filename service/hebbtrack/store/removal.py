@@ -7,7 +7,16 @@ import sqlalchemy as sa
 
 from hebbtrack.store import paths
 from hebbtrack.store.prepared import Prepared, listed
-from hebbtrack.store.tables import aliases, bookmarks, identity_aliases, path_chunks, path_pieces, thumbnails, tracks, uncounted
+from hebbtrack.store.tables import (
+    aliases,
+    bookmarks,
+    identity_aliases,
+    path_chunks,
+    path_pieces,
+    thumbnails,
+    tracks,
+    uncounted,
+)
 
 # Rows on each side that span the few pages over which SQLite shuffles a row.
 NEARBY_CHUNKS, NEARBY_THUMBNAILS = 32, 6

@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from hebbtrack.store import identities
 from hebbtrack.store.filters import Condition, Place, TrackFilter, has_enough_visits, is_first_visit, passes, place_of
+from hebbtrack.store.prepared import listed
 from hebbtrack.store.tables import COUNTED_VISITS, has_returned, is_open, tracks
 from hebbtrack_workers.results import TrackState
 
@@ -57,10 +58,16 @@ def find_places(connection: sa.Connection, wanted: TrackFilter, below: Place | N
     return sorted(found, reverse=True)[:limit]
 
 
+def cameras_with_tracks(connection: sa.Connection) -> Sequence[str]:
+    return connection.scalars(_CAMERAS).all()
+
+
 def _routes(connection: sa.Connection, wanted: TrackFilter, below: Place) -> Iterator[_Route]:
     """Between them they lead to every track that is wanted."""
     if wanted.identity is not None:
         yield _Route(tracks.c.identity == wanted.identity)
+    elif wanted.among is not None and wanted.among.count <= FEW:
+        yield _Route(tracks.c.number.in_(listed("numbers").params(numbers=wanted.among.listing)))
     elif _wants_only_open(wanted):
         yield _Route(is_open)
     else:
@@ -69,7 +76,7 @@ def _routes(connection: sa.Connection, wanted: TrackFilter, below: Place) -> Ite
 
 def _routes_by_camera(connection: sa.Connection, wanted: TrackFilter, below: Place) -> Iterator[_Route]:
     camera, duration_ms, least_ms = tracks.c.camera, tracks.c.duration_ms, wanted.min_duration_ms or 0
-    cameras = wanted.cameras or connection.scalars(_CAMERAS).all()
+    cameras = wanted.cameras or cameras_with_tracks(connection)
     usual_ms = {name: ms for name, ms in _usual_durations(connection, cameras).items() if ms >= least_ms}
     if with_few := [name for name in cameras if name not in usual_ms]:
         yield _Route(camera.in_(with_few) & (duration_ms >= least_ms if least_ms else sa.true()))

@@ -30,10 +30,15 @@ _SHOWN: sa.Select[*tuple[Any, ...]] = sa.select(
 
 def get(connection: sa.Connection, track_id: str) -> StoredTrack | None:
     """The id of a merged track gives the track that it went into."""
-    merged_into = sa.select(aliases.c.track).where(aliases.c.id == track_id).scalar_subquery()
-    query = _SHOWN.where((tracks.c.id == track_id) | (tracks.c.number == merged_into))
+    heir = sa.select(aliases.c.track).where(aliases.c.id == track_id).scalar_subquery()
+    query = _SHOWN.where((tracks.c.id == track_id) | (tracks.c.number == heir))
     row = connection.execute(query).first()
     return None if row is None else StoredTrack(*row)
+
+
+def merged_into(connection: sa.Connection, track: int) -> list[str]:
+    """The ids of the tracks that were."""
+    return list(connection.scalars(sa.select(aliases.c.id).where(aliases.c.track == track)))
 
 
 def thumbnail(connection: sa.Connection, track: int) -> bytes | None:

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from hebbtrack.schemas.events import event_json
 from hebbtrack.schemas.times import to_ms
-from hebbtrack.store import erasure, log, mentions, projection, standing, tables
+from hebbtrack.store import erasure, log, mentions, paths, projection, standing, tables
 from hebbtrack.store.filters import duration_of
 from hebbtrack.store.prepared import Prepared, given
 from hebbtrack_workers.hosting.messages import Delivery, Thumbnail
@@ -129,8 +129,11 @@ class Transaction:
 
     def _end_tracks(self, *conditions: sa.ColumnElement[bool]) -> None:
         self.finish()
-        columns = *tables.tracks.c["id", "camera", "identity", "started_ms"], duration_of(tables.tracks)
+        columns = *tables.tracks.c["number", "id", "camera", "identity", "started_ms"], duration_of(tables.tracks)
         for track in self.connection.execute(sa.select(*columns).where(tables.is_open, *conditions)).all():
+            if told := standing.of_track(self.connection, track.id):
+                for event in standing.closing(told, track.identity, paths.last_ms(self.connection, track.number) or 0):
+                    self.append(event)
             ended_at = (track.started_ms + track.duration_ms) / 1000
             ended = Event(
                 EventType.TRACK_ENDED,

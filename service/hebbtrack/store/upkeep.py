@@ -3,10 +3,14 @@
 import asyncio
 import time
 from contextlib import suppress
+from functools import partial
 
-from hebbtrack.store import retention
+from hebbtrack.schemas.times import to_ms
+from hebbtrack.store import retention, runs
+from hebbtrack.store.counting import figures
 from hebbtrack.store.database import Database, StoreError
 from hebbtrack.store.prepared import DATABASE_ERRORS
+from hebbtrack.store.transaction import Transaction
 from hebbtrack.store.writer import Writer
 
 ROUND_S = 1.0
@@ -44,6 +48,7 @@ class Upkeep:
                 now_s = clock.now(time.time(), time.monotonic())
                 if through_seq := await asyncio.to_thread(self._last_expired_seq, now_s, keep_s):
                     await self._trim_through(through_seq)
+                await self._writer.write(partial(_trim_hours, before_ms=to_ms(max(now_s - keep_s, 0))))
             await asyncio.sleep(min(max(keep_s / LOOKS_IN_RETENTION, ROUND_S), TRIM_EVERY_S))
 
     def _last_expired_seq(self, now_s: float, keep_s: float) -> int:
@@ -54,3 +59,8 @@ class Upkeep:
         """Each batch shares its commit with whatever the cameras sent during the last."""
         while await self._writer.write(lambda transaction: retention.trim(transaction.connection, seq)):
             pass
+
+
+def _trim_hours(transaction: Transaction, before_ms: int) -> None:
+    figures.trim(transaction.connection, before_ms)
+    runs.trim(transaction.connection, before_ms)

@@ -86,6 +86,7 @@ def upgrade() -> None:
         sa.Column("camera", sa.Text, nullable=False),
         sa.Column("shape", sa.Text, nullable=False),
         sa.Column("backlog_ms", sa.Integer, nullable=False),
+        sa.Column("since_seq", sa.Integer, nullable=False),
         sa.Index("ix_figures_shape", "camera", "shape", unique=True),
     )
     op.create_table(

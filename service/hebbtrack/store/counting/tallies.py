@@ -1,0 +1,123 @@
+"""A figure's stored hours. Those of a line or zone hold its marks, in the order of time; those of heat, a grid."""
+
+import zlib
+from collections.abc import Iterator
+from enum import IntEnum
+
+import numpy as np
+import sqlalchemy as sa
+from numpy.typing import NDArray
+
+from hebbtrack.store import removal
+from hebbtrack.store.counting.figures import FOREVER_MS, HOUR_MS, Figure
+from hebbtrack.store.prepared import Prepared
+from hebbtrack.store.tables import tallies
+
+# A cell is about as wide as a person's stance.
+GRID = 128
+CELL = np.dtype("<i4")  # milliseconds: an hour of 590 people on one spot
+NOBODY = 0
+"""The track of a mark that an erased person left."""
+# On each side. They span the few pages over which SQLite shuffles a small one.
+NEARBY_TALLIES = 32
+
+MARK = np.dtype([("time_ms", "<i8"), ("track", "<i8"), ("dwell_ms", "<i8"), ("speed", "<f4"), ("kind", "<i4")])
+"""Something that a track did on a line or zone. `speed` is NaN where it is unknown."""
+
+Marks = NDArray[np.void]
+Grid = NDArray[np.int64]
+"""The milliseconds for which feet were in each cell, row after row."""
+
+_READ = Prepared(
+    sa.select(*tallies.c["place", "data"])
+    .where(tallies.c.place.between(sa.bindparam("first"), sa.bindparam("last")))
+    .order_by(tallies.c.place)
+)
+_WRITE = Prepared(sa.insert(tallies).prefix_with("OR REPLACE"))
+_DELETE = Prepared(sa.delete(tallies).where(tallies.c.place == sa.bindparam("place")))
+
+
+class Kind(IntEnum):
+    IN = 0
+    OUT = 1
+    ENTERED = 2
+    LOITERING = 3
+    EXITED = 4
+
+
+def joined(*marks: Marks) -> Marks:
+    return np.frombuffer(b"".join([some.tobytes() for some in marks]), MARK)
+
+
+def arrivals(marks: Marks) -> NDArray[np.int8]:
+    """1 for an entry, -1 for an exit, and 0 for any other mark."""
+    return (marks["kind"] == Kind.ENTERED).astype(np.int8) - (marks["kind"] == Kind.EXITED)
+
+
+def marks_around(connection: sa.Connection, figure: Figure, after_ms: int, before_ms: int) -> Marks:
+    """Of every hour that the span touches."""
+    return np.frombuffer(b"".join([data for _, data in _hours(connection, figure, after_ms, before_ms)]), MARK)
+
+
+def net_beyond(connection: sa.Connection, figure: Figure, before_ms: int) -> int:
+    """Entries less exits, in the hours that follow those of `marks_around`."""
+    later = tallies.c.place.between(figure.place(before_ms - 1) + 1, figure.place(FOREVER_MS))
+    return connection.scalar(sa.select(sa.func.sum(tallies.c.net)).where(later)) or 0
+
+
+def first_hour_ms(connection: sa.Connection, figure: Figure) -> int | None:
+    first = next(_hours(connection, figure, 0, FOREVER_MS), None)
+    return first and (first[0] - figure.place(0)) * HOUR_MS
+
+
+def add_marks(connection: sa.Connection, figure: Figure, marks: Marks) -> None:
+    hours = marks["time_ms"] // HOUR_MS
+    for hour in np.unique(hours).tolist():
+        stored = marks_around(connection, figure, hour * HOUR_MS, (hour + 1) * HOUR_MS)
+        _write_marks(connection, figure.place(hour * HOUR_MS), joined(stored, marks[hours == hour]))
+
+
+def disown(connection: sa.Connection, figure: Figure, track: int, span_ms: tuple[int, int], *, keep: bool) -> None:
+    """Take the marks of `track` away, or with `keep`, make them nobody's and leave no copy that says otherwise."""
+    for place, data in list(_hours(connection, figure, *span_ms)):
+        marks = np.frombuffer(data, MARK).copy()
+        if (own := marks["track"] == track).any():
+            marks["track"][own] = NOBODY
+            _write_marks(connection, place, marks if keep else marks[~own])
+            if keep:
+                scrub(connection, place)
+
+
+def scrub(connection: sa.Connection, place: int) -> None:
+    """Leave no copy of what that tally held before."""
+    removal.rewrite_around(connection, tallies.c.place, place, NEARBY_TALLIES)
+
+
+def heat_of_hours(connection: sa.Connection, figure: Figure, after_ms: int, before_ms: int) -> Grid:
+    grid = np.zeros(GRID * GRID, np.int64)
+    for _, data in _hours(connection, figure, after_ms, before_ms):
+        grid += np.frombuffer(zlib.decompress(data), CELL)
+    return grid
+
+
+def add_heat(connection: sa.Connection, figure: Figure, hour_ms: int, grid: Grid) -> None:
+    """`grid` is negative to take heat away. That of an hour which has expired is gone already."""
+    total = (heat_of_hours(connection, figure, hour_ms, hour_ms + HOUR_MS) + grid).clip(0, np.iinfo(CELL).max)
+    data = zlib.compress(total.astype(CELL).tobytes(), 1) if total.any() else b""
+    _write(connection, figure.place(hour_ms), 0, data)
+
+
+def _hours(connection: sa.Connection, figure: Figure, after_ms: int, before_ms: int) -> Iterator[tuple[int, bytes]]:
+    return _READ(connection, first=figure.place(after_ms), last=figure.place(before_ms - 1))
+
+
+def _write_marks(connection: sa.Connection, place: int, marks: Marks) -> None:
+    in_order = marks[np.argsort(marks["time_ms"], kind="stable")]
+    _write(connection, place, int(arrivals(marks).sum()), in_order.tobytes())
+
+
+def _write(connection: sa.Connection, place: int, net: int, data: bytes) -> None:
+    if data:
+        _WRITE(connection, place=place, net=net, data=data)
+    else:
+        _DELETE(connection, place=place)
