@@ -38,10 +38,18 @@ class Tracker:
         htm_core: bool = False,
         calibration: GivenCalibration | None = None,
         masks: Iterable[ArrayLike] = (),
+        lines: Iterable[Mapping[str, object]] = (),
+        zones: Iterable[Mapping[str, object]] = (),
         remember_s: float = DEFAULT_REMEMBER_S,
     ) -> None:
         setup = setup_from_keywords(
-            classifier=classifier, htm_core=htm_core, calibration=calibration, masks=masks, remember_s=remember_s
+            classifier=classifier,
+            htm_core=htm_core,
+            calibration=calibration,
+            masks=masks,
+            remember_s=remember_s,
+            lines=lines,
+            zones=zones,
         )
         self._pipeline = Pipeline(camera, setup)
         self._number = 0
@@ -74,6 +82,8 @@ def track(
     htm_core: bool = False,
     calibration: GivenCalibration | None = None,
     masks: Iterable[ArrayLike] = (),
+    lines: Iterable[Mapping[str, object]] = (),
+    zones: Iterable[Mapping[str, object]] = (),
     remember_s: float = DEFAULT_REMEMBER_S,
     warm: bool = False,
     start_time: float = 0.0,
@@ -91,7 +101,13 @@ def track(
     if warm and address.is_live:
         raise SettingError(f"{address} has no end, so it cannot be read once first: leave out warm")
     setup = setup_from_keywords(
-        classifier=classifier, htm_core=htm_core, calibration=calibration, masks=masks, remember_s=remember_s
+        classifier=classifier,
+        htm_core=htm_core,
+        calibration=calibration,
+        masks=masks,
+        remember_s=remember_s,
+        lines=lines,
+        zones=zones,
     )
     pipeline = Pipeline(address.camera_id, setup)
     return _follow(pipeline, address) if address.is_live else _replay(pipeline, address, start_time, warm)

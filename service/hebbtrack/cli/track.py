@@ -73,7 +73,7 @@ def track(
         raise typer.Exit(INTERRUPTED_STATUS)
     if any(recording.fault for recording in recordings):
         raise typer.Exit(1)
-    if not outputs.files:
+    if not outputs.files and not any(recording.totals.layout.shapes for recording in recordings):
         print("Nothing was saved: add --mot, --events or --video.", file=sys.stderr)
 
 
@@ -81,8 +81,11 @@ def _progress_bars() -> "Progress":
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
+    from hebbtrack.recording.run import PROGRESS_RATE
+
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    return Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
+    console, hidden = Console(stderr=True), not sys.stderr.isatty()
+    return Progress(*columns, console=console, refresh_per_second=PROGRESS_RATE, transient=True, disable=hidden)
 
 
 @contextmanager
@@ -101,6 +104,10 @@ def _ended_by_ctrl_c(run: "Run") -> Iterator[None]:
 
 
 def _report(recordings: "Sequence[Recording]") -> None:
+    from rich.console import Console
+
+    from hebbtrack.recording.summary import summary_tables
+
     for recording in recordings:
         count = recording.ledger.track_count
         found = f"{count} track{'s' * (count != 1)} in {recording.frame_count} frames"
@@ -108,3 +115,5 @@ def _report(recordings: "Sequence[Recording]") -> None:
             print(f"{recording.address}: {found}", file=sys.stderr)
         else:
             print(f"hebbtrack: {recording.fault} (before that, {found})", file=sys.stderr)
+        for table in summary_tables(recording.totals):
+            Console(stderr=True).print("", table)

@@ -1,12 +1,13 @@
 """Every box of one recording, both as it was first reported and as it was later revised."""
 
 import itertools
+from bisect import bisect_left
 from collections import defaultdict
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hebbtrack_workers.results import EventType, Frame, TrackState
+from hebbtrack_workers.results import PATH_POINT, EventType, Frame, TrackState
 
 ROW = np.dtype([("frame", "i8"), ("id", "i8"), ("box", "f8", (4,)), ("occluded", "?")])
 """The box is `left, top, width, height` in source pixels."""
@@ -24,8 +25,9 @@ class Ledger:
         self._by_identity = by_identity
         self._names: dict[str, str] = {}
         """For each track that was not merged away, the id that its rows carry."""
-        self._reported: list[NDArray[np.void]] = []
-        self._paths: defaultdict[str, list[NDArray[np.void]]] = defaultdict(list)
+        self._reported = bytearray()
+        self._paths: defaultdict[str, bytearray] = defaultdict(bytearray)
+        """As bytes, which grow in place, and are copied many times faster than records."""
         self._sizes: dict[int, tuple[int, int]] = {}
         """By the frame from which each holds."""
 
@@ -45,13 +47,13 @@ class Ledger:
                 del self._names[event.track]
         if self._live:
             self._add_tracks(frame)
-        else:
+        elif frame.paths:
             self._add_paths(frame)
 
     def rows(self) -> NDArray[np.void]:
         """Of dtype `ROW`, by frame and then id."""
         revised = [self._revised(track, name) for track, name in self._names.items() if track in self._paths]
-        rows = np.concatenate([np.empty(0, ROW), *self._reported, *revised])
+        rows = np.frombuffer(self._reported + b"".join(one.tobytes() for one in revised), ROW)
         sizes = np.array(list(self._sizes.values())).reshape(-1, 2)
         rows["box"] *= np.tile(sizes, 2)[np.searchsorted(list(self._sizes), rows["frame"], side="right") - 1]
         return rows[np.lexsort((rows["id"], rows["frame"]))]
@@ -62,20 +64,16 @@ class Ledger:
             for track in frame.tracks
             if track.id in self._names
         ]
-        if rows:
-            self._reported.append(np.array(rows, ROW))
+        self._reported += np.array(rows, ROW).tobytes()
 
     def _add_paths(self, frame: Frame) -> None:
         for piece in frame.paths:
-            parts = self._paths[piece.track]
-            while parts and (not len(parts[-1]) or parts[-1]["time"][0] >= piece.start):
-                parts.pop()
-            if parts:
-                parts[-1] = parts[-1][parts[-1]["time"] < piece.start]
-            parts.append(piece.points)
+            path = self._paths[piece.track]
+            kept = bisect_left(np.frombuffer(path, PATH_POINT)["time"], piece.start)
+            path[kept * PATH_POINT.itemsize :] = piece.points.tobytes()
 
     def _revised(self, track: str, name: str) -> NDArray[np.void]:
-        points = np.concatenate(self._paths[track])
+        points = np.frombuffer(self._paths[track], PATH_POINT)
         rows = np.empty(len(points), ROW)
         rows["frame"], rows["box"], rows["occluded"] = points["frame"], points["box"], points["occluded"]
         rows["id"] = self._numbers[name]

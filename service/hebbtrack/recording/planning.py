@@ -7,6 +7,7 @@ from hebbtrack.config import CameraSettings, Settings
 from hebbtrack.config.calibration import read_calibration
 from hebbtrack.recording.ledger import Ledger, numbering
 from hebbtrack.recording.run import Recording
+from hebbtrack.recording.totals import Totals
 from hebbtrack_workers.errors import SettingError
 from hebbtrack_workers.pipeline import Pipeline
 from hebbtrack_workers.sources.address import parse_address
@@ -48,5 +49,6 @@ def plan_recordings(
             camera_id += f"-{position}"
         camera_ids.add(camera_id)
         ledger = Ledger(numbers, live=live, by_identity=by_identity)
-        recordings.append(Recording(address, Pipeline(camera_id, camera.to_setup()), ledger, camera.max_fps))
+        pipeline = Pipeline(camera_id, camera.to_setup())
+        recordings.append(Recording(address, pipeline, ledger, Totals(pipeline.layout), camera.max_fps))
     return recordings

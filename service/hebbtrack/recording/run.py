@@ -1,8 +1,8 @@
 """Track recordings side by side, as cameras that started together, and write the results."""
 
 import heapq
-import itertools
-import os
+import time
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -11,10 +11,12 @@ from pathlib import Path
 from rich.progress import Progress
 
 from hebbtrack.recording.ledger import Ledger
+from hebbtrack.recording.log import write_log
 from hebbtrack.recording.mot import write_mot
 from hebbtrack.recording.outputs import Outputs
+from hebbtrack.recording.overlay import Overlay
+from hebbtrack.recording.totals import Totals
 from hebbtrack.recording.video import write_video
-from hebbtrack.schemas import event_json
 from hebbtrack.tracking import play, readable
 from hebbtrack_workers.errors import SourceError
 from hebbtrack_workers.hosting.pacing import Throttle
@@ -25,12 +27,15 @@ from hebbtrack_workers.sources.address import Address
 from hebbtrack_workers.sources.opening import open_source
 from hebbtrack_workers.sources.source import ASSUMED_FPS, Source
 
+PROGRESS_RATE = 4.0  # a second; drawing the bar costs as much as tracking a frame or two
+
 
 @dataclass(slots=True)
 class Recording:
     address: Address
     pipeline: Pipeline
     ledger: Ledger
+    totals: Totals
     max_fps: float | None
     frame_count: int = 0
     fault: SourceError | None = None
@@ -52,7 +57,7 @@ class Run:
             self._track(start_time)
         for recording, path in zip(self._recordings, self._outputs.videos, strict=False):
             if not self.interrupted:
-                self._draw(recording, path)
+                self._draw(recording, path, start_time)
 
     def _study(self) -> None:
         with self._sources() as sources:
@@ -62,17 +67,19 @@ class Run:
     def _track(self, start_time: float) -> None:
         with self._sources(start_time) as sources:
             self._outputs.make_folders()
-            with (self._outputs.events or Path(os.devnull)).open("w", encoding="utf-8") as log:
-                seqs = itertools.count(1)
-                for frame in heapq.merge(*map(self._frames, self._recordings, sources), key=lambda frame: frame.time):
-                    log.writelines(f"{event_json(event, next(seqs))}\n" for event in frame.events)
+            frames = heapq.merge(*map(self._frames, self._recordings, sources), key=lambda frame: frame.time)
+            if self._outputs.events:
+                write_log(self._outputs.events, frames)
+            else:
+                deque(frames, maxlen=0)
         for recording, path in zip(self._recordings, self._outputs.mot, strict=False):
             write_mot(path, recording.ledger.rows())
 
-    def _draw(self, recording: Recording, path: Path) -> None:
-        with open_source(recording.address) as source:
+    def _draw(self, recording: Recording, path: Path, start_time: float) -> None:
+        with open_source(recording.address, start_time) as source:
             pictures = readable(self._read(recording, source, "Drawing"))
-            write_video(path, pictures, recording.ledger.rows(), source.info.fps or ASSUMED_FPS)
+            fps = source.info.fps or ASSUMED_FPS
+            write_video(path, pictures, recording.ledger.rows(), fps, Overlay(recording.totals))
 
     @contextmanager
     def _sources(self, start_time: float = 0.0) -> Iterator[list[Source]]:
@@ -84,6 +91,7 @@ class Run:
         try:
             for frame in play(recording.pipeline, self._read(recording, source, "Tracking")):
                 recording.ledger.add(frame)
+                recording.totals.add(frame.events)
                 recording.frame_count += 1
                 yield frame
         except SourceError as error:
@@ -91,12 +99,13 @@ class Run:
 
     def _read(self, recording: Recording, source: Source, activity: str) -> Iterator[Picture]:
         task = self._progress.add_task(f"{activity} {recording.address}", total=source.info.frame_count)
-        throttle = Throttle()
+        throttle, showing = Throttle(), Throttle()
         try:
-            for picture in source:
+            for count, picture in enumerate(source, 1):
                 if throttle.admits(picture.offset_s, recording.max_fps):
                     yield picture
-                self._progress.advance(task)
+                if showing.admits(time.monotonic(), PROGRESS_RATE):
+                    self._progress.update(task, completed=count)
                 if self.interrupted:
                     return
         finally:

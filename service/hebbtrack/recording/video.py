@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from hebbtrack.recording.overlay import Overlay, draw_label, stroke_px
 from hebbtrack_workers.colour import to_bgr
 from hebbtrack_workers.errors import SettingError
 from hebbtrack_workers.picture import Picture
@@ -18,10 +19,11 @@ SUFFIXES = (".mp4", ".mkv", ".mov")
 TICK = Fraction(1, 90_000)
 TRAIL_FRAMES = 25
 GOLDEN_TURN = 0.618  # neighbouring ids get far-apart hues
-FONT = cv2.FONT_HERSHEY_SIMPLEX
 
 
-def write_video(path: Path, pictures: Iterable[Picture], rows: NDArray[np.void], fps: float) -> None:
+def write_video(
+    path: Path, pictures: Iterable[Picture], rows: NDArray[np.void], fps: float, overlay: Overlay | None = None
+) -> None:
     """H.264 with a ledger's `rows` drawn in. Each frame keeps its own time, so uneven rates play true."""
     numbers = rows["frame"].copy()
     try:
@@ -34,6 +36,8 @@ def write_video(path: Path, pictures: Iterable[Picture], rows: NDArray[np.void],
                     stream.width, stream.height = (side + side % 2 for side in (picture.width, picture.height))
                 first, last = np.searchsorted(numbers, (picture.number - TRAIL_FRAMES, picture.number + 1))
                 image = to_bgr(picture)
+                if overlay:
+                    overlay.draw(image, picture.time)
                 _annotate(image, rows[first:last], picture.number)
                 frame = av.VideoFrame.from_ndarray(image, format="bgr24")
                 frame.pts, frame.time_base = round(picture.offset_s / TICK), TICK
@@ -44,8 +48,7 @@ def write_video(path: Path, pictures: Iterable[Picture], rows: NDArray[np.void],
 
 
 def _annotate(image: NDArray[np.uint8], recent: NDArray[np.void], number: int) -> None:
-    scale = max(image.shape[0] / 576, 0.6)
-    line = max(round(2 * scale), 1)
+    line = stroke_px(image)
     for row in recent[recent["frame"] == number]:
         colour = [255 * part for part in colorsys.hsv_to_rgb(row["id"] * GOLDEN_TURN % 1, 0.65, 1.0)]
         boxes = recent["box"][recent["id"] == row["id"]]
@@ -53,7 +56,4 @@ def _annotate(image: NDArray[np.uint8], recent: NDArray[np.void], number: int) -
         cv2.polylines(image, [feet], False, colour, max(line // 2, 1), cv2.LINE_AA)
         left, top, width, height = np.rint(row["box"]).astype(int).tolist()
         cv2.rectangle(image, (left, top), (left + width, top + height), colour, 1 if row["occluded"] else line)
-        (text_width, text_height), _ = cv2.getTextSize(str(row["id"]), FONT, 0.45 * scale, 1)
-        base = max(top, text_height + 2 * line)
-        cv2.rectangle(image, (left, base - text_height - 2 * line), (left + text_width + 2 * line, base), colour, -1)
-        cv2.putText(image, str(row["id"]), (left + line, base - line), FONT, 0.45 * scale, (0, 0, 0), 1, cv2.LINE_AA)
+        draw_label(image, str(row["id"]), left, top, colour)

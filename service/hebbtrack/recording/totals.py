@@ -1,0 +1,46 @@
+"""What happened on one recording's lines and in its zones."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from hebbtrack_models.arrays import Doubles
+from hebbtrack_workers.counting.layout import Layout, Line, Zone
+from hebbtrack_workers.results import Direction, Event, EventType
+
+
+class Totals:
+    """The events that stand, once those that were retracted are taken away."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self._standing: dict[str, Event] = {}
+
+    def add(self, events: Iterable[Event]) -> None:
+        for event in events:
+            if event.key and event.type is EventType.EVENT_RETRACTED:
+                del self._standing[event.key]
+            elif event.key:
+                self._standing[event.key] = event
+
+    def crossings(self, line: Line, direction: Direction) -> list[Event]:
+        return [event for event in self._standing.values() if event.line == line.name and event.direction is direction]
+
+    def of_zone(self, zone: Zone, kind: EventType) -> list[Event]:
+        return [event for event in self._standing.values() if event.zone == zone.name and event.type is kind]
+
+    def peak_occupancy(self, zone: Zone) -> int:
+        """Whoever leaves at the moment when another comes was there with them."""
+        entries, exits = (
+            times_of(self.of_zone(zone, kind)) for kind in (EventType.ZONE_ENTERED, EventType.ZONE_EXITED)
+        )
+        return int((np.arange(1, len(entries) + 1) - exits.searchsorted(entries)).max(initial=0))
+
+
+def times_of(events: Iterable[Event]) -> Doubles:
+    """In rising order."""
+    return np.sort([event.time for event in events])
+
+
+def word_for(line: Line, direction: Direction) -> str:
+    return (line.in_name if direction is Direction.IN else line.out_name) or direction.value
