@@ -1,5 +1,6 @@
 """`python -m benchmarks`: prints each table as Markdown once it is measured."""
 
+import os
 import sys
 from itertools import chain
 from pathlib import Path
@@ -18,11 +19,14 @@ from benchmarks.papers.zeng_chen.experiments import zeng_chen_tables
 from benchmarks.recognition import recognition_tables
 from benchmarks.scenes import SCENES
 from benchmarks.service import commands as service
-from benchmarks.speed import speed_tables
+from benchmarks.speed import PARTS, speed_tables
+from benchmarks.speed.run import Run
 from benchmarks.table import show
 from hebbtrack import HebbtrackError
 
 REPEATS = 3
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "hebbtrack-benchmarks"
+CHART = Path(__file__).parents[1] / "docs" / "speed.png"
 PICTURES = Path(__file__).parents[1] / "docs" / "papers"
 Pictures = Annotated[Path, typer.Option(file_okay=False, help="The folder for the plots.")]
 
@@ -55,7 +59,7 @@ def everything(
     context.obj = data
     if context.invoked_subcommand is None:
         show(chain(accuracy_tables(data), ablation_tables(data), recognition_tables(data)))
-        show(speed_tables(data, REPEATS))
+        speed(context)
 
 
 @app.command()
@@ -101,9 +105,23 @@ def fallas_moya(context: typer.Context, pictures: Pictures = PICTURES) -> None:
 
 
 @app.command()
-def speed(context: typer.Context, repeats: Annotated[int, typer.Option(min=1)] = REPEATS) -> None:
-    """CPU for each further frame, against decoding alone."""
-    show(speed_tables(context.obj, repeats))
+def speed(
+    context: typer.Context,
+    parts: Annotated[list[str] | None, typer.Argument(help=f"Of {', '.join(PARTS)}. All, if none is given.")] = None,
+    repeats: Annotated[int, typer.Option(min=1)] = REPEATS,
+    length: Annotated[float, typer.Option(min=0.05, max=10, help="Scales the videos and the trials.")] = 1.0,
+    peers: Annotated[bool, typer.Option(help="Install other trackers from PyPI, and time them too.")] = True,
+    cache: Annotated[Path, typer.Option(file_okay=False, help="For the videos that are made, and the peers.")] = CACHE,
+    chart: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="By default that of the docs, if `frames` is run in full.")
+    ] = None,
+) -> None:
+    """CPU for each frame, cameras on one core, delay, memory and starting, each against its target."""
+    if unknown := [part for part in parts or () if part not in PARTS]:
+        raise typer.BadParameter(f"there is no part {unknown[0]!r}; choose from {', '.join(PARTS)}")
+    is_full = context.obj and peers and length >= 1 and repeats >= REPEATS
+    run = Run(context.obj, cache, repeats, peers, chart or (CHART if is_full else None), length)
+    show(speed_tables(run, parts or PARTS))
 
 
 @app.command()

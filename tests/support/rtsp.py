@@ -83,20 +83,25 @@ def publishing(url: str, video: Path | str | Iterable[Picture], *, loop: bool = 
 
 
 @contextmanager
-def replaying(url: str, video: Path) -> Iterator[None]:
-    """Loop a file with no B-frames to `url` in real time. Nothing is decoded or encoded, so any size is cheap."""
+def replaying(url: str, video: Path, start: float = 0.0) -> Iterator[None]:
+    """Loop a file with no B-frames to `url` in real time. Nothing is decoded or encoded, so any size is cheap.
+
+    The first lap begins at the last key frame before `start`, which is a share of the file's length.
+    """
     started, stopped = threading.Event(), threading.Event()
 
     def replay() -> None:
         with av.open(video) as source, av.open(url, "w", format="rtsp", options={"rtsp_transport": "tcp"}) as output:
             played = source.streams.video[0]
-            sent, began_s = output.add_stream_from_template(played), time.monotonic()
+            sent, began_s = output.add_stream_from_template(played), None
             for lap in count():
-                source.seek(0)
+                source.seek(0 if lap else round(start * (played.duration or 0)), stream=played)
                 for packet in source.demux(played):
                     if packet.pts is not None:
                         packet.pts = packet.dts = ticks = packet.pts + lap * (played.duration or 0)
-                        if stopped.wait(began_s + float(ticks * packet.time_base) - time.monotonic()):
+                        offset_s = float(ticks * packet.time_base)
+                        began_s = began_s or time.monotonic() - offset_s
+                        if stopped.wait(began_s + offset_s - time.monotonic()):
                             return
                         packet.stream = sent
                         output.mux(packet)

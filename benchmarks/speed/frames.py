@@ -6,9 +6,8 @@ machine slows both alike.
 
 import resource
 import subprocess
-import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 from statistics import median
@@ -18,43 +17,58 @@ import av
 import numpy as np
 
 import hebbtrack
-from benchmarks.footage import PETS, read_video
-from benchmarks.rows import make_rows
+from benchmarks.footage import read_video
+from benchmarks.speed import videos
+from benchmarks.speed.chart import draw_chart
+from benchmarks.speed.peers import peer_ways
+from benchmarks.speed.run import Finding, Results, Run
 from benchmarks.table import Table
-from hebbtrack.recording.video import write_video
-from hebbtrack_workers.picture import Picture
-from hebbtrack_workers.pipeline import warm_up
-from hebbtrack_workers.simulation.crowd import busy_plaza
+from tests.support.service import HEBBTRACK
+from tests.support.video import write_video
 
-SIMULATED_S = 40.0
-_COMMAND = (sys.executable, "-c", "from hebbtrack.cli import main; main()", "track")
+TRACK = "`hebbtrack.track`"
+TARGETS = {videos.STANDARD: 1.35, videos.FULL_HD: 1.2, videos.ULTRA_HD: 1.2}
 _SHORTEST_VIDEO = 2  # frames
 
-
-def speed_tables(data: Path | None, repeats: int) -> Iterator[Table]:
-    warm_up()
-    if data is not None:
-        yield speed_table(PETS, data / PETS / "video.mp4", repeats)
-    with TemporaryDirectory() as folder:
-        scene = busy_plaza(seconds=SIMULATED_S)
-        yield speed_table("simulated plaza", _encode(Path(folder), scene.pictures(), scene.fps), repeats)
+Ways = Mapping[str, Callable[[Path], float]]
+"""By name, what gives the CPU seconds of each further frame of a video."""
 
 
-def speed_table(name: str, video: Path, repeats: int) -> Table:
+def frame_results(run: Run) -> Results:
+    peers = peer_ways(run.cache) if run.peers else {}
+    ours, theirs = {}, {}
+    for size, target in TARGETS.items():
+        pixels = f"{size.width}x{size.height}"
+        if size is videos.STANDARD:
+            table, ratios = _measure(videos.busy_name(run), videos.busy(run), {**WAYS, **peers}, run.repeats)
+            theirs = {f"{peer}, {pixels}": ratios[peer] for peer in peers}
+        else:
+            name = f"{videos.busy_name(run)}, enlarged to {pixels}"
+            table, ratios = _measure(name, videos.enlarged(run, size), {TRACK: _track_s}, run.repeats)
+        ours[f"hebbtrack, {pixels}"] = ratios[TRACK]
+        yield table
+        yield Finding(f"CPU for each further frame against decoding alone, {pixels}", ratios[TRACK], target)
+    if run.chart:
+        draw_chart(run.chart, f"Tracking {videos.busy_name(run)}", dict(reversed(ours.items())), theirs)
+
+
+def _measure(name: str, video: Path, ways: Ways, repeats: int) -> tuple[Table, dict[str, float]]:
+    """Also returns each way's multiple of decoding."""
     decodings_s: list[float] = []
-    costs_s: dict[str, list[float]] = {way: [] for way in WAYS}
-    ratios: dict[str, list[float]] = {way: [] for way in WAYS}
+    costs_s: dict[str, list[float]] = {way: [] for way in ways}
+    ratios: dict[str, list[float]] = {way: [] for way in ways}
     for _ in range(repeats):
-        for way, cpu_s in WAYS.items():
+        for way, cpu_s in ways.items():
             decodings_s.append(_per_further_item_s(_decode(video)))
             costs_s[way].append(cpu_s(video))
             ratios[way].append(costs_s[way][-1] / decodings_s[-1])
     rows = [("PyAV decoding alone, one thread", f"{1000 * median(decodings_s):.2f}", "1", "")]
-    for way in WAYS:
+    for way in ways:
         spread = f"{min(ratios[way]):.2f} to {max(ratios[way]):.2f}"
         rows.append((way, f"{1000 * median(costs_s[way]):.2f}", f"{median(ratios[way]):.2f}", spread))
-    note = f"{_describe(video)}. Runs of each: {repeats}; the figures are medians."
-    return Table(f"CPU: {name}", ("Work", "ms a frame", "Times decoding", "Range"), rows, note)
+    note = f"{videos.describe(video)}. Runs of each: {repeats}; the figures are medians."
+    table = Table(f"CPU: {name}", ("Work", "ms a frame", "Times decoding", "Range"), rows, note)
+    return table, {way: median(ratios[way]) for way in ways}
 
 
 def _per_further_item_s(items: Iterator[object]) -> float:
@@ -88,7 +102,7 @@ def _command_s(video: Path) -> float:
     """Its start-up is what it takes for the video's first frames alone."""
     with TemporaryDirectory() as name:
         folder = Path(name)
-        opening = _encode(folder, islice(read_video(video), _SHORTEST_VIDEO), fps=1)
+        opening = write_video(folder / "opening.mp4", islice(read_video(video), _SHORTEST_VIDEO))
         start_up_s, whole_s = (_child_cpu_s(path, folder / "tracks.txt") for path in (opening, video))
     with av.open(str(video)) as container:
         return (whole_s - start_up_s) / (container.streams.video[0].frames - _SHORTEST_VIDEO)
@@ -96,26 +110,13 @@ def _command_s(video: Path) -> float:
 
 def _child_cpu_s(video: Path, mot: Path) -> float:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run([*_COMMAND, video, "--mot", mot], check=True, capture_output=True)
+    subprocess.run([HEBBTRACK, "track", video, "--mot", mot], check=True, capture_output=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def _encode(folder: Path, pictures: Iterable[Picture], fps: float) -> Path:
-    write_video(folder / "video.mp4", pictures, make_rows([]), fps)
-    return folder / "video.mp4"
-
-
-def _describe(video: Path) -> str:
-    """The bits in a frame matter, as they set the cost of decoding."""
-    with av.open(str(video)) as container:
-        stream = container.streams.video[0]
-        frame_kb = video.stat().st_size / stream.frames / 1000
-        return f"{stream.codec.name}, {stream.width}x{stream.height}, {stream.frames} frames of {frame_kb:.0f} kB"
-
-
-WAYS: Mapping[str, Callable[[Path], float]] = {
-    "`hebbtrack.track`": _track_s,
+WAYS: Ways = {
+    TRACK: _track_s,
     "`hebbtrack track --mot`": _command_s,
     "`Tracker.update` on RGB arrays, without decoding": _update_s,
 }
