@@ -9,7 +9,7 @@ from hebbtrack.store import cameras as saved_cameras
 from hebbtrack.store.database import Database
 
 CAMERA = {"id": "plaza", "name": "Simulated plaza", "url": "sim://plaza"}
-GATE = {"name": "Gate", "from": (0.3, 0.38), "to": (0.22, 0.97), "directions": {"in": "east", "out": "west"}}
+GATE = {"name": "Gate", "from": (0.3, 0.38), "to": (0.24, 0.9), "directions": {"in": "east", "out": "west"}}
 TERRACE = {"name": "Terrace", "polygon": ((0.62, 0.44), (0.88, 0.44), (0.96, 0.84), (0.65, 0.84)), "loitering_s": 6}
 
 

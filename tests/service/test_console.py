@@ -1,94 +1,386 @@
-"""The live page, in a real browser."""
+"""The console, in a real browser. It is one module because Playwright holds the thread's event loop while it runs."""
 
+import csv
 import re
-from collections.abc import Iterator
+from contextlib import closing
 
+import numpy as np
 import pytest
-from playwright.sync_api import Browser, Page, expect, sync_playwright
+import yaml
+from playwright.sync_api import expect, sync_playwright
 
 from hebbtrack.store import retention
+from hebbtrack.store.database import Database
 from hebbtrack_workers.results import Event, EventType
+from tests.support.console import (
+    OFFLINE_FLAGS,
+    button,
+    drag,
+    minded_page,
+    press,
+    serving_on_a_terminal,
+    spot,
+    swipe,
+    tab_to,
+)
 from tests.support.ports import free_port
 from tests.support.programs import require_program
-from tests.support.records import NOON, matched, started, store
-from tests.support.service import PATIENCE_S, TOKEN, serving
+from tests.support.records import NOON, ended, matched, started, store, walk
+from tests.support.rtsp import PASSWORD, USERNAME, publishing
+from tests.support.service import PATIENCE_S, READ_ONLY_TOKEN, TOKEN, eventually, serving
+from tests.support.service import started as running
 
-MARKUP = "<img src=x onerror=alert(1)> & <b>Plaza</b>"
-OFFLINE_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+MARKUP = "<img src=x onerror=alert(1)> & <b>x</b>"
+PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+SQUARE = [[0.2, 0.2], [0.6, 0.2], [0.6, 0.6], [0.2, 0.6]]
+CROWD = 50
+COUNT_COLOURS = """canvas => new Set(new Uint32Array(
+    canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer)).size"""
+SHARE_OF_GREY = """canvas => new Uint32Array(
+    canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer
+).filter(pixel => (pixel & 255) === (pixel >> 16 & 255)).length / canvas.width / canvas.height"""
 
 expect.set_options(timeout=PATIENCE_S * 1000)
 
 
 @pytest.fixture(scope="module")
-def browser() -> Iterator[Browser]:
+def browser():
     program = require_program("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=OFFLINE_FLAGS)
 
 
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    """On `hall`, a crowd passed in the morning, a minute apart; bert came at noon, and anna then and an hour later.
+
+    The log has lost its start.
+    """
+    folder = tmp_path_factory.mktemp("console")
+    crowd = [started(f"c{n:03}", NOON - 7200 + 60 * n) for n in range(CROWD)]
+    anna, bert, again = started("anna"), started("bert"), started("back", NOON + 3600)
+    visits = [anna, bert, again, matched(again, "who-anna"), walk("anna", range(20))]
+    with closing(Database(folder / "hebbtrack.db")) as database:
+        store(
+            database,
+            [
+                Event(EventType.CAMERA_ONLINE, NOON - 9000, "hall"),
+                *(event for start in crowd for event in (start, ended(start, 1))),
+                *visits,
+                *(ended(anna, 2), ended(bert, 40), ended(again, 6)),
+                Event(EventType.SCENE_CHANGED, NOON + 4000, "hall", moved=True),
+            ],
+        )
+        with database.transaction() as connection:
+            retention.trim(connection, 1)
+    with serving_on_a_terminal(folder) as served_and_link:
+        yield served_and_link
+
+
 @pytest.fixture
-def page(browser: Browser) -> Iterator[Page]:
-    with browser.new_page() as page:
-        errors = []
-        page.on("pageerror", lambda error: errors.append(error))
+def served(service):
+    """It has no camera."""
+    served, _ = service
+    yield served
+    for camera in served.items("/v1/cameras"):
+        served.http.delete(f"/v1/cameras/{camera['id']}").raise_for_status()
+
+
+@pytest.fixture
+def page(browser, served):
+    with minded_page(browser, served.url, timezone_id="Europe/Berlin") as page:
         yield page
-    assert errors == []
 
 
-def test_the_link_shows_the_picture_with_its_tracks_and_events(page, tmp_path):
-    requested = []
-    page.on("request", lambda request: requested.append(request.url))
-    with serving(tmp_path, "sim://plaza") as served:
-        served.http.patch("/v1/cameras/plaza", json={"name": MARKUP}).raise_for_status()
-        page.goto(f"{served.url}#token={TOKEN}")
-        expect(page.get_by_role("heading", name=MARKUP)).to_be_visible()
-        assert page.url == served.url
-
-        appeared = page.get_by_role("listitem").filter(has_text="appeared").last.locator(".tag")
-        expect(appeared).to_be_visible()
-        track = served.get(f"/v1/tracks/{appeared.get_attribute('title')}")
-        expect(page.locator("canvas")).to_have_attribute("aria-label", re.compile(re.escape(track["id"][:4])))
-        count_colours = """canvas => new Set(new Uint32Array(
-            canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer)).size"""
-        assert page.locator("canvas").evaluate(count_colours) > 1000
-    assert all(url.startswith(served.url) and TOKEN not in url for url in requested)
+@pytest.fixture(scope="module")
+def camera_url(mediamtx, visits):
+    url = mediamtx.url(protected=True)
+    with publishing(url, visits, loop=True):
+        yield url
 
 
-def test_matches_and_changes_of_scene_are_put_in_words(page, tmp_path, database):
-    moved = Event(EventType.SCENE_CHANGED, NOON, "hall", moved=True)
-    store(database, [started("b"), matched(started("b"), "anna"), moved])
-    with serving(tmp_path, "--data-dir", tmp_path) as served:
-        page.goto(f"{served.url}#token={TOKEN}")
-        expect(page.get_by_text("is identity anna (90%)")).to_be_visible()
-        expect(page.get_by_text("The camera was moved")).to_be_visible()
+def add_camera(served, **settings):
+    """Unless `settings` say otherwise, it is turned off."""
+    camera = {"id": "door", "url": f"rtsp://127.0.0.1:{free_port()}/", "enabled": False} | settings
+    served.http.post("/v1/cameras", json=camera).raise_for_status()
 
 
-def test_the_page_copes_with_a_trimmed_log_and_drops_whoever_is_erased(page, tmp_path, database):
-    store(database, [started(track) for track in ("olde", "anna", "bert")])
-    with database.transaction() as connection:
-        retention.trim(connection, 1)
-    with serving(tmp_path, "--data-dir", tmp_path) as served:
-        page.goto(f"{served.url}#token={TOKEN}")
-        appeared = page.get_by_role("listitem").filter(has_text="appeared").locator(".tag")
-        expect(appeared).to_have_text(["bert", "anna"])
-        served.http.delete("/v1/identities/who-anna").raise_for_status()
-        expect(page.get_by_text("Someone was erased")).to_be_visible()
-        expect(appeared).to_have_text(["bert"])
-        assert not re.search("anna|redacted|Invalid Date", page.locator("#events").inner_text())
+def visit(page, served, view, token=TOKEN):
+    page.goto(f"{served.url}#token={token}")
+    expect(page.get_by_role("status", name="Connection")).to_have_text("live")
+    page.goto(f"{served.url}#/{view}")
 
 
-def test_the_page_asks_for_the_token_and_outlives_a_restart(page, tmp_path):
-    port = free_port()
-    with serving(tmp_path, "--port", port) as served:
-        page.goto(served.url)
+def saved(page, served):
+    expect(page.get_by_text("Saved.")).to_be_visible()
+    return served.get("/v1/cameras/door")
+
+
+def near(points):
+    return pytest.approx(np.array(points), abs=0.01)
+
+
+def downloaded_rows(page, label):
+    with page.expect_download() as download:
+        button(page, label).click()
+    return list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
+
+
+def test_a_new_user_adds_a_camera_draws_a_line_watches_it_count_and_exports_the_track(page, service, camera_url):
+    served, link = service
+    page.goto(link)
+    expect(page.get_by_text("No cameras yet")).to_be_visible()
+    assert page.url == served.url
+
+    page.get_by_role("link", name="Add camera").click()
+    page.get_by_label("Name", exact=True).fill(MARKUP)
+    page.get_by_label("Address").fill(camera_url)
+    button(page, "Test connection").click()
+    expect(page.get_by_role("status", name="Connection test")).to_contain_text("needs a user name and password")
+    page.get_by_label("User name").fill(USERNAME)
+    page.get_by_label("Password").fill(PASSWORD)
+    button(page, "Test connection").click()
+    expect(page.get_by_role("status", name="Connection test")).to_contain_text(re.compile("It works. 320.288, h264"))
+    button(page, "Add camera").click()
+    expect(page.get_by_role("heading", name=MARKUP)).to_be_visible()
+    assert page.get_by_role("img", name="Live picture with").evaluate(COUNT_COLOURS) > 1000
+
+    page.get_by_role("link", name="Draw a line or a zone").click()
+    button(page, "Add line").click()
+    page.get_by_role("img", name="Live picture with").wait_for()
+    drag(page, (0.5, 0.05), (0.5, 0.97))
+    page.get_by_label("Name").fill(MARKUP)
+    page.get_by_label("With the arrow").fill("<i>entering")
+    button(page, "Save").click()
+
+    expect(page.get_by_role("list", name="Counts today")).to_contain_text(re.compile(r"[1-9]\d* <i>entering"))
+    crossing = page.get_by_role("link", name=f"crossed {MARKUP}").last
+    crossing.wait_for()
+    track_id = crossing.locator(".tag").get_attribute("title")
+    track = eventually(lambda: found if (found := served.get(f"/v1/tracks/{track_id}"))["ended_at"] else None)
+
+    page.get_by_role("link", name="Counts", exact=True).click()
+    expect(page.get_by_role("img", name=f"Chart of {MARKUP}")).to_be_visible()
+    eventually(lambda: page.get_by_role("img", name="Heat map").evaluate(COUNT_COLOURS) > 1000)
+    hours = downloaded_rows(page, "Export as CSV")
+    assert {row["line"] for row in hours} == {MARKUP}
+    assert sum(int(row["in"]) for row in hours) >= 1
+
+    page.get_by_role("link", name="See the tracks").click()
+    page.get_by_role("link", name=f"· {track['id'][:4]}").click()
+    expect(page.get_by_role("main")).to_contain_text(track["id"])
+    eventually(lambda: page.locator("main img").evaluate("image => image.naturalWidth"))
+    eventually(lambda: int(page.get_by_role("slider").input_value()) > 0)
+    rows = downloaded_rows(page, "CSV")
+    assert {row["track"] for row in rows} == {track["id"]}
+    assert [int(row["frame"]) for row in rows] == [at["frame"] for at in served.items(f"/v1/tracks/{track_id}/path")]
+
+
+def test_previews_are_fetched_only_while_they_can_be_seen(page, served, camera_url):
+    add_camera(served, url=camera_url, username=USERNAME, password=PASSWORD, enabled=True)
+    previews = []
+    page.on("request", lambda request: "/preview" in request.url and previews.append(request.url))
+
+    def assert_stopped_by(script):
+        page.wait_for_event("request", lambda request: "/preview" in request.url)
+        page.evaluate(script)
+        page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(done))))")
+        before = len(previews)
+        page.wait_for_timeout(1200)  # the time of a dozen previews, and of the next news of the cameras
+        assert len(previews) <= before + 1
+
+    # A browser with no window never hides a tab.
+    hide = """Object.defineProperty(document, "hidden", {value: %s, configurable: true});
+        document.dispatchEvent(new Event("visibilitychange"))"""
+    visit(page, served, "live")
+    assert_stopped_by(hide % "true")
+    page.evaluate(hide % "false")
+    assert_stopped_by("document.body.style.height = '9000px'; scrollTo(0, 5000)")
+    page.evaluate("scrollTo(0, 0)")
+    assert_stopped_by("location.hash = '#/cameras'")
+
+    expect(page.get_by_role("article")).to_contain_text(re.compile(r"Frames a second\d+\.\d"))
+    page.get_by_role("link", name="Settings").click()
+    page.get_by_label("Show the foreground").check()
+    assert page.get_by_role("img", name="Live foreground with").evaluate(SHARE_OF_GREY) > 0.8
+
+
+def test_drawing_with_the_keyboard_alone(page, served):
+    add_camera(served)
+    visit(page, served, "draw/door")
+    tab_to(page, button(page, "Add line"))
+    press(page, "Enter ArrowUp ArrowUp Enter" + " ArrowDown" * 5 + " Shift+ArrowRight Enter")
+    page.keyboard.type("Door")
+    tab_to(page, button(page, "Corner 1"))
+    press(page, "ArrowLeft")
+    tab_to(page, button(page, "Add zone"))
+    press(page, "Enter Enter ArrowRight Enter Backspace ArrowRight Enter ArrowDown ArrowDown Enter Enter")
+    page.keyboard.type(MARKUP)
+    press(page, "Tab 3 0 Enter")
+
+    camera = saved(page, served)
+    assert camera["lines"] == [{"name": "Door", "from": [0.48, 0.46], "to": [0.502, 0.56]}]
+    corners = [[0.502, 0.56], [0.542, 0.56], [0.542, 0.6]]
+    assert camera["zones"] == [{"name": MARKUP, "polygon": corners, "loitering_s": 30}]
+    expect(page.get_by_role("list", name="Counts today")).to_contain_text(MARKUP)
+    expect(page.locator(".label.zone b")).to_have_text(MARKUP)
+
+
+def test_reshaping_and_undoing_with_the_mouse(page, served):
+    line = {"name": "Door", "from": [0.8, 0.2], "to": [0.8, 0.8]}
+    add_camera(served, lines=[line], zones=[{"name": "Till", "polygon": SQUARE}])
+    visit(page, served, "draw/door")
+    drag(page, (0.4, 0.4), (0.5, 0.4))
+    drag(page, (0.5, 0.2), (0.5, 0.1))
+    drag(page, (0.3, 0.6), (0.1, 0.9))
+    button(page, "Undo").click()
+
+    def arrow_side():
+        return np.sign(page.locator(".label.direction").bounding_box()["x"] - spot(page, 0.8, 0)[0])
+
+    assert arrow_side() == 1
+    page.mouse.click(*spot(page, 0.8, 0.3))
+    button(page, "Flip arrow").click()
+    assert arrow_side() == -1
+
+    page.get_by_role("link", name="Tracks").click()
+    page.get_by_role("dialog", name="Leave without saving?").get_by_role("button", name="Cancel").click()
+    button(page, "Save").click()
+    camera = saved(page, served)
+    assert camera["lines"] == [line | {"from": line["to"], "to": line["from"]}]
+    assert camera["zones"][0]["polygon"] == near([[0.3, 0.2], [0.5, 0.1], [0.7, 0.2], [0.7, 0.6], [0.3, 0.6]])
+
+
+def test_a_calibration_is_saved_once_it_is_whole(browser, served):
+    add_camera(served)
+    with minded_page(browser, served.url, "status of 422") as page:
+        visit(page, served, "draw/door")
+        for number, (image, ground) in enumerate(zip(SQUARE, [(0, 4), (4, 4), (4, 0), (8, 4)], strict=True), 1):
+            button(page, "Add calibration point").click()
+            page.mouse.click(*spot(page, *image))
+            if number == 1:
+                button(page, "Save").click()
+                expect(page.get_by_role("alert")).to_contain_text("Point 1 needs its x and y")
+            for axis, metres in zip("xy", ground, strict=True):
+                page.get_by_label(f"{axis}, in metres").fill(str(metres))
+        button(page, "Save").click()
+        expect(page.get_by_role("alert")).to_contain_text("Calibration cannot be used")
+        for axis in "xy":
+            page.get_by_label(f"{axis}, in metres").fill("0")
+        button(page, "Save").click()
+        points = saved(page, served)["calibration"]["points"]
+    assert [point["image"] for point in points] == near(SQUARE)
+    assert [point["ground"] for point in points] == [[0, 4], [4, 4], [4, 0], [0, 0]]
+
+
+def test_on_a_phone_a_finger_draws_and_every_view_fits(browser, served):
+    add_camera(served, name="W" * 200, zones=[{"name": "W" * 64, "polygon": SQUARE}])
+    with minded_page(browser, served.url, color_scheme="dark", **PHONE) as page:
+        visit(page, served, "draw/door")
+        button(page, "Add mask").tap()
+        page.get_by_role("application").scroll_into_view_if_needed()
+        for corner in [*SQUARE, SQUARE[0]]:
+            page.touchscreen.tap(*spot(page, *corner))
+        swipe(page, SQUARE[2], (0.9, 0.9))
+        button(page, "Save").click()
+        assert saved(page, served)["masks"] == near([[*SQUARE[:2], [0.9, 0.9], SQUARE[3]]])
+
+        for view in "cameras live counts tracks track/anna identity/who-anna camera/door add draw/door".split():  # noqa: SIM905
+            shown = page.locator("h1:visible").element_handle()
+            page.goto(f"{served.url}#/{view}")
+            shown.wait_for_element_state("hidden")
+            expect(page.locator("[aria-busy]")).to_have_count(0)
+            assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"], view
+
+
+def test_a_camera_is_changed_without_retyping_its_password_and_then_removed(page, served):
+    add_camera(served, username=USERNAME, password=PASSWORD)
+    visit(page, served, "camera/door")
+    page.get_by_label("Name", exact=True).fill("Back door")
+    page.get_by_label("Camera is on").check()
+    button(page, "Save").click()
+    camera = saved(page, served)
+    assert (camera["name"], camera["enabled"], camera["has_password"]) == ("Back door", True, True)
+    expect(page.get_by_role("article")).to_contain_text("the connection was refused")
+
+    page.get_by_role("link", name="Settings").click()
+    button(page, "Remove").click()
+    button(page, "Remove camera").click()
+    expect(page.get_by_text("No cameras yet")).to_be_visible()
+    assert served.items("/v1/cameras") == []
+
+
+def test_searching_by_local_time_and_erasing_a_person(page, served):
+    visit(page, served, "live")
+    expect(page.get_by_role("complementary")).to_contain_text(re.compile("The camera was moved.*was here before.*anna"))
+    page.get_by_role("link", name="Tracks", exact=True).click()
+    found = page.get_by_role("main").get_by_role("listitem")
+    page.get_by_label("Period").select_option("custom")
+    page.get_by_label("From", exact=True).fill("2026-05-01T00:00")
+    page.get_by_label("To", exact=True).fill("2026-05-01T14:30")
+    expect(found.first).to_contain_text("14:00")
+    button(page, "Show more").click()
+    expect(found).to_have_count(CROWD + 2)
+    page.get_by_label("Duration").select_option("30")
+    expect(found).to_contain_text(["bert"])
+    expect(found).to_have_count(1)
+    page.reload()
+    expect(found).to_have_count(1)
+
+    page.goto(f"{served.url}#/tracks?show=returned&period=custom&from=2026-05-01T00:00&to=2026-05-02T00:00")
+    page.get_by_role("link", name="2 visits").click()
+    expect(found).to_contain_text(["back", "anna"])
+    button(page, "Erase this person").click()
+    press(page, "Enter")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert served.http.get("/v1/identities/who-anna").is_success
+    button(page, "Erase this person").click()
+    button(page, "Erase").click()
+    expect(page.get_by_text("The person was erased.")).to_be_visible()
+    assert served.http.get("/v1/identities/who-anna").status_code == 404
+    page.get_by_role("link", name="Live", exact=True).click()
+    expect(page.get_by_text("Someone was erased")).to_be_visible()
+    expect(page.get_by_role("complementary")).not_to_contain_text("anna")
+
+
+def test_a_wrong_token_is_refused_and_the_read_only_one_is_offered_no_changes(browser, served):
+    add_camera(served)
+    with minded_page(browser, served.url, "status of 401", "status of 404.*/tracks/nobody") as page:
+        page.goto(f"{served.url}#/cameras")
         page.get_by_label("Token").fill("wrong")
-        page.get_by_role("button").click()
+        press(page, "Enter")
         expect(page.get_by_role("alert")).to_have_text("That token was not accepted.")
-        page.get_by_label("Token").fill(TOKEN)
-        page.get_by_role("button").click()
-        expect(page.get_by_text("No cameras yet")).to_be_visible()
-    expect(page.get_by_role("status")).to_have_text("reconnecting")
+        page.get_by_label("Token").fill(READ_ONLY_TOKEN)
+        press(page, "Enter")
+        expect(page.get_by_text("Read-only", exact=True)).to_be_visible()
+        expect(page.get_by_role("main").get_by_role("link")).to_have_text(["Watch", "Settings"])
+        page.get_by_role("link", name="Settings").click()
+        expect(button(page, "Save")).to_be_disabled()
+        page.goto(f"{served.url}#/track/nobody")
+        expect(page.get_by_text("There is no track with this id.")).to_be_visible()
+        button(page, "Sign out").click()
+        page.reload()
+        expect(page.get_by_label("Token")).to_be_visible()
 
-    with serving(tmp_path, "--port", port, f"rtsp://127.0.0.1:{free_port()}/door"):
-        expect(page.get_by_role("status")).to_have_text("live")
-        expect(page.get_by_role("figure")).to_contain_text("refused")
+
+def test_the_demo_counts_at_once_and_the_page_outlives_it_to_show_what_a_config_file_fixes(browser, tmp_path):
+    port = free_port()
+    camera = {"id": "door", "url": f"rtsp://127.0.0.1:{free_port()}/", "masks": [SQUARE]}
+    (tmp_path / "config.yaml").write_text(yaml.safe_dump({"cameras": [camera]}))
+    with minded_page(browser, f"http://127.0.0.1:{port}/", "net::ERR_", "WebSocket") as page:
+        with running(tmp_path / "demo.txt", "demo", "--port", port, variables={"HEBBTRACK_TOKEN": TOKEN}) as demo:
+            visit(page, demo, "live")
+            expect(page.get_by_role("list", name="Counts today")).to_contain_text(re.compile("[1-9] (east|west|today)"))
+            assert not {"lines", "zones"} & set(demo.get("/v1/cameras/plaza")["read_only"])
+        expect(page.get_by_role("alert")).to_contain_text("The service does not answer")
+
+        with serving(tmp_path, "--port", port, "--config", tmp_path / "config.yaml"):
+            expect(page.get_by_role("status", name="Connection")).to_have_text("live")
+            expect(page.get_by_role("article")).to_contain_text("the connection was refused")
+            page.get_by_role("link", name="Settings").click()
+            expect(page.get_by_label("Address")).to_be_disabled()
+            expect(page.get_by_label("Name", exact=True)).to_be_enabled()
+            expect(button(page, "Remove")).to_have_count(0)
+            page.get_by_role("link", name="Draw").click()
+            expect(button(page, "Add mask")).to_be_disabled()
+            expect(button(page, "Add line")).to_be_enabled()

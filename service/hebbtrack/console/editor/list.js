@@ -13,7 +13,7 @@ const GROUPS = {
 };
 
 export class ShapeList {
-  element = h("div", { class: "shape-list" });
+  element = h("div", { class: "shape-list", tabindex: -1 });
   #drawing;
   #titles = new Map();
   #selected;
@@ -69,7 +69,7 @@ export class ShapeList {
     const pair = (...fields) => h("div", { class: "pair" }, fields);
     const name = () => field("Name", input("name"));
     const metres = (key) => field(`${key}, in metres`, input(key, { type: "number", step: "any" }));
-    const remove = button("Delete", () => drawing.remove(), { symbol: "remove", class: "danger" });
+    const remove = button("Delete", () => (drawing.remove(), this.element.focus({ preventScroll: true })), { symbol: "remove", class: "danger" });
     const flip = button("Flip arrow", () => drawing.edit({ points: shape.points.toReversed() }), { symbol: "swap" });
     const way = (label, key) => field(label, input(key, { placeholder: key }));
     const loitering = input("loitering", { type: "number", min: 0, step: "any", placeholder: "Never" });

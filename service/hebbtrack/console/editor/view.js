@@ -1,7 +1,7 @@
 // The editor's page: its tools, its guidance, and saving.
 
 import { button, heading, linkButton, row } from "../parts/controls.js";
-import { h } from "../parts/dom.js";
+import { h, updateChildren } from "../parts/dom.js";
 import { complaint, emptyState, note, toast } from "../parts/notices.js";
 import { LiveScreen } from "../picture/live-screen.js";
 import { Drawing, isPolygon } from "./drawing.js";
@@ -16,9 +16,9 @@ const KEYS = {
 };
 
 function guidance({ draft, selected, canFinish }) {
-  if (!draft && selected?.kind === "line") return "The arrow shows which way counts as in. Drag the line or its ends to move it.";
-  if (!draft && selected && isPolygon(selected)) return "Drag the shape or its corners. The small dots add a corner.";
-  if (!draft && selected) return "Enter where this point is on the floor, measured from any origin that you choose.";
+  if (!draft && selected?.kind === "line") return "Drag the line or its ends. Name it and its two directions in the list, then save.";
+  if (!draft && selected && isPolygon(selected)) return "Drag the shape or its corners, then save. The small dots add a corner.";
+  if (!draft && selected) return "In the list, enter where this point is on the floor, from any origin that you choose.";
   if (!draft) return "Choose something to add, or select a shape to change it.";
   if (draft.kind === "mark") return "Pick a mark on the floor whose place you have measured.";
   if (draft.kind === "line") return draft.points.length ? "Now pick its other end." : "Pick one end of the line, on the floor.";
@@ -73,7 +73,7 @@ export function editorView(page) {
   function update() {
     const { draft, change } = drawing;
     for (const [kind, tool] of tools) tool.ariaPressed = String(draft?.kind === kind);
-    guide.textContent = guidance(drawing);
+    updateChildren(guide, guidance(drawing)); // a screen reader would repeat it
     keys.textContent = draft ? KEYS.placing : KEYS.editing;
     fault.textContent = "";
     cancel.hidden = !draft;

@@ -26,6 +26,8 @@ export function chart(name, items, bucket, series) {
   const [short, long] = FORMATS[bucket].map((format) => new Intl.DateTimeFormat([], format));
   const top = ceiling(Math.max(...items.flatMap((item) => series.map(([key]) => item[key]))));
   const every = Math.ceil(items.length / MAX_TICKS);
+  const phase = bucket === "minute" ? new Date(items[0].start).getMinutes() : 0; // so that ticks fall on round times
+  const tick = (index) => (index + phase) / every;
   const summary = (item) => `${long.format(new Date(item.start))} · ${series.map(([key, label]) => `${item[key]} ${label}`).join(" · ")}`;
   const reading = h("p", { class: "reading" });
   const columns = items.map((item, index) =>
@@ -33,7 +35,7 @@ export function chart(name, items, bucket, series) {
       "div",
       { class: "column", "data-reading": summary(item) },
       series.map(([key]) => h("i", { class: key, style: { height: percent(item[key] / top) } })),
-      index % every === 0 && h("span", {}, short.format(new Date(item.start))),
+      Number.isInteger(tick(index)) && h("span", { class: tick(index) % 2 ? "minor" : null }, short.format(new Date(item.start))),
     ),
   );
   const onpointerover = ({ target }) => (reading.textContent = target.closest(".column")?.dataset.reading ?? "");

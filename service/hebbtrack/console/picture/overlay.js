@@ -6,6 +6,7 @@ import { titleOf } from "./shapes.js";
 
 const ARROW_PX = 34;
 const HEAD_PX = 9;
+const LABEL_ROOM_PX = 34;
 
 export const middleOf = (points) => [0, 1].map((axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length);
 export const placed = ([x, y]) => ({ left: percent(x), top: percent(y) });
@@ -33,7 +34,7 @@ export class Overlay {
     updateChildren(this.#drawing, outlines, draft && outline(draft, size, "draft"));
     updateChildren(
       this.#labels,
-      shapes.map((shape) => label(shape, titleOf(shape, shapes), figures(shape))),
+      shapes.map((shape) => label(shape, titleOf(shape, shapes), figures(shape), size)),
       shapes.filter(({ kind }) => kind === "line").map((line) => directionLabel(line, size)),
     );
   }
@@ -60,12 +61,12 @@ function outline({ kind, points }, size, state, index = null) {
   return svg("g", { class: `shape ${kind} ${state}`, "data-shape": index }, strokes);
 }
 
-/** It stands above the shape's highest point, and slides so as to stay within the picture. */
-function label({ kind, points }, title, figures) {
-  const [highest] = points.toSorted((one, other) => one[1] - other[1]);
-  const [x, y] = [kind === "line" ? highest[0] : middleOf(points)[0], highest[1]];
+/** It hangs below the shape, where it hides floor rather than people, and slides so as to stay within the picture. */
+function label({ kind, points }, title, figures, [, height]) {
+  const [lowest] = points.toSorted((one, other) => other[1] - one[1]);
+  const [x, y] = [kind === "line" ? lowest[0] : middleOf(points)[0], lowest[1]];
   const slide = x < 0.2 || x > 0.8 ? -x : -0.5;
-  const style = { ...placed([x, y]), translate: `${percent(slide)} ${y < 0.12 ? "12px" : "calc(-100% - 10px)"}` };
+  const style = { ...placed([x, y]), translate: `${percent(slide)} ${(1 - y) * height > LABEL_ROOM_PX ? "10px" : "calc(-100% - 10px)"}` };
   return h("span", { class: `label ${kind}`, style }, h("b", {}, title), figures && h("span", {}, figures));
 }
 

@@ -6,18 +6,18 @@ import { colourOf } from "./colours.js";
 const LABEL_PX = 11;
 const LABELLED_FROM_PX = 420; // on a narrower picture, labels would hide the people
 const TRAIL_MS = 4000;
+const HALO = "#07090c70"; // sets a bright colour off from a bright floor
 
 export const footOf = ({ x, y, width, height }) => [x + width / 2, y + height];
 
 export function paintBox(context, unit, { id, state, box }) {
   const { width, height } = context.canvas;
   const [x, y] = [box.x * width, box.y * height];
-  context.strokeStyle = context.fillStyle = colourOf(id);
-  context.lineWidth = 2 * unit;
   context.setLineDash(state === "occluded" ? [5 * unit, 4 * unit] : []);
   context.beginPath();
   context.roundRect(x, y, box.width * width, box.height * height, 3 * unit);
-  context.stroke();
+  Object.assign(context, { strokeStyle: HALO, lineWidth: 4 * unit }).stroke();
+  Object.assign(context, { strokeStyle: colourOf(id), fillStyle: colourOf(id), lineWidth: 2 * unit }).stroke();
   context.setLineDash([]);
   if (width / unit < LABELLED_FROM_PX) return;
 

@@ -6,7 +6,9 @@ import { pause, whileShown } from "../parts/timing.js";
 
 const CHECK_MS = 500;
 const SETTLING_MS = 2500; // the path behind an event is stored about a second after it
-const REST_RATIO = 4; // on a slow service, the asking takes at most a fifth of the time
+const FRESH_MS = 20_000; // in case a busy service stored one later than that
+const REST_RATIO = 4; // a service that is slow to answer is asked less often
+const MAX_REST_MS = 5000;
 
 export class Tally {
   #items = [];
@@ -23,13 +25,13 @@ export class Tally {
       const { lines = [], zones = [] } = session.cameras.get(id) ?? {};
       const query = { camera: id, after: midnight().toJSON(), before: midnight(1).toJSON(), bucket: "total", tz: TIME_ZONE };
       const question = JSON.stringify([query, lines, zones]);
-      const isFresh = question === this.#question && this.#askedAt > this.#staleUntil;
-      if (isFresh || !isWatched() || lines.length + zones.length === 0) return;
       const askedAt = performance.now();
+      const isFresh = question === this.#question && this.#askedAt > Math.max(this.#staleUntil, askedAt - FRESH_MS);
+      if (isFresh || !isWatched() || lines.length + zones.length === 0) return;
       this.#items = await session.api.all("counts", query, signal);
       [this.#question, this.#askedAt] = [question, askedAt];
       onchange();
-      await pause(REST_RATIO * (performance.now() - askedAt));
+      await pause(Math.min(REST_RATIO * (performance.now() - askedAt), MAX_REST_MS));
     });
   }
 

@@ -7,6 +7,7 @@ import { trackTag } from "../picture/colours.js";
 
 export function eventFeed({ session, id, signal }) {
   const list = h("ol", { class: "feed" });
+  const card = h("aside", { class: "card events" }, h("h2", {}, "Recent events"), list);
   const isWanted = ({ camera }) => !id || camera === id;
 
   function item(event) {
@@ -20,13 +21,20 @@ export function eventFeed({ session, id, signal }) {
   }
 
   function add(event) {
+    if (card.classList.contains("held")) return;
     if (isWanted(event)) list.prepend(item(event));
     list.children[session.events.length]?.remove();
   }
 
   const fill = () => setChildren(list, session.events.filter(isWanted).map(item).reverse());
+  // A row that moved on as it was about to be clicked would open the wrong track.
+  list.addEventListener("pointerenter", ({ pointerType }) => card.classList.toggle("held", pointerType === "mouse"));
+  list.addEventListener("pointerleave", ({ pointerType }) => {
+    card.classList.remove("held");
+    if (pointerType === "mouse") fill();
+  });
   session.on("event", add, signal);
   session.on("events", fill, signal);
   fill();
-  return h("aside", { class: "card events" }, h("h2", {}, "Recent events"), list);
+  return card;
 }
