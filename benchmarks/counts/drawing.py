@@ -22,13 +22,19 @@ def long_lines(truth: Paths, count: int, seed: int) -> Layout:
     return _lines(truth, np.full((count, 2), np.inf), np.random.default_rng(seed))
 
 
+def upright_lines(truth: Paths, count: int, seed: int) -> Layout:
+    """From the top of the frame to its bottom."""
+    columns = _places(truth, count, np.random.default_rng(seed))[:, 0].tolist()
+    return Layout(tuple(Line(f"line {number}", (x, 0.0), (x, 1.0)) for number, x in enumerate(columns)))
+
+
 def zones(truth: Paths, count: int, seed: int) -> Layout:
     chance = np.random.default_rng(seed)
     drawn = []
     for number, centre in enumerate(_places(truth, count, chance)):
         angles = (np.arange(ZONE_CORNERS) + chance.uniform()) * 2 * np.pi / ZONE_CORNERS
         corners = centre + chance.uniform(*ZONE_REACH, (ZONE_CORNERS, 1)) * _headings(angles)
-        drawn.append(Zone(str(number), tuple(map(_point, corners))))
+        drawn.append(Zone(f"zone {number}", tuple(map(_point, corners))))
     return Layout(zones=tuple(drawn))
 
 
@@ -36,7 +42,7 @@ def _lines(truth: Paths, reaches: Doubles, chance: np.random.Generator) -> Layou
     places, headings = _places(truth, len(reaches), chance), _headings(chance.uniform(0, 2 * np.pi, len(reaches)))
     return Layout(
         tuple(
-            Line(str(number), _towards(place, -heading, back), _towards(place, heading, ahead))
+            Line(f"line {number}", _towards(place, -heading, back), _towards(place, heading, ahead))
             for number, (place, heading, (back, ahead)) in enumerate(zip(places, headings, reaches, strict=True))
         )
     )

@@ -46,6 +46,10 @@ class Comparison:
         return float((np.abs(self.counted - self.true) <= TOLERANCE * self.true).all(axis=1).mean())
 
     @property
+    def share_within_one(self) -> float:
+        return float((np.abs(self.counted - self.true) <= 1).all(axis=1).mean())
+
+    @property
     def worst(self) -> str:
         place = np.abs(self.counted - self.true).argmax()
         return f"{self.counted.flat[place]} for {self.true.flat[place]}"
@@ -53,9 +57,9 @@ class Comparison:
 
 class Cause(StrEnum):
     END = "Within a body's width of the line's end"
-    ALONE = "Only one of the two has a box there"
-    STUB = "One of the two paths starts or ends within 2 s"
-    GRAZE = "Both have the target, which walks along the line or turns on it"
+    ALONE = "The other has no box there"
+    STUB = "Within 2 s of where either path starts or ends"
+    OTHER = "Elsewhere: both have the target, and their feet differ"
 
 
 def unpaired(true: Sequence[Passing], counted: Sequence[Passing]) -> tuple[list[Passing], list[Passing]]:
@@ -82,7 +86,7 @@ def cause(passing: Passing, line: Line, own: Paths, other: Paths) -> Cause:
     margins_s = [_margin_s(passing, paths) for paths in (own, other)]
     if None in margins_s:
         return Cause.ALONE
-    return Cause.STUB if any(one is not None and one < SAME_CROSSING_S for one in margins_s) else Cause.GRAZE
+    return Cause.STUB if any(one is not None and one < SAME_CROSSING_S for one in margins_s) else Cause.OTHER
 
 
 def _margin_s(passing: Passing, paths: Paths) -> float | None:

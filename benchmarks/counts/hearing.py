@@ -1,7 +1,7 @@
 """What a subscriber hears of a layout, from frames that were tracked once."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from benchmarks.counts.paths import Passing
@@ -40,13 +40,14 @@ def hear(frames: Sequence[Frame], layout: Layout) -> Heard:
                 retracted += 1
             elif event.key:
                 standing[event.key] = event, frame.time - event.time
-    places = {shape.name: place for place, shape in enumerate(layout.shapes)}
-    passings = [
-        Passing(places[one.line or one.zone or ""], _KINDS[one.direction or one.type], one.time, one.box or (), dwell_s)
-        for one, _ in standing.values()
-        for dwell_s in [one.dwell_s or 0.0]
-    ]
+    places: dict[str | None, int] = {shape.name: place for place, shape in enumerate(layout.shapes)}
+    passings = [_passing(event, places) for event, _ in standing.values()]
     return Heard(passings, [delay_s for _, delay_s in standing.values()], retracted)
+
+
+def _passing(event: Event, places: Mapping[str | None, int]) -> Passing:
+    shape, kind = places[event.line or event.zone], _KINDS[event.direction or event.type]
+    return Passing(shape, kind, event.time, event.box or (), event.dwell_s or 0.0)
 
 
 def cost_us(frames: Sequence[Frame], layout: Layout, repeats: int = 7) -> float:

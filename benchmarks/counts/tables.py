@@ -24,6 +24,8 @@ from hebbtrack_workers.results import Frame
 
 SHAPES = 200
 WAYS = (crossings.IN, crossings.OUT)
+LINE_DRAWS = (drawing.upright_lines, drawing.long_lines, drawing.short_lines)
+ERRORS = ("Error (%)", "Within 3% (%)", "Within one (%)", "Worst count")
 Draw = Callable[[Paths, int, int], Layout]
 
 
@@ -62,7 +64,7 @@ class Trial:
 def count_tables(data: Path | None, seed: int) -> Iterator[Table]:
     footage = [filmed(data / PETS)] if data else []
     tracked = [Tracked.of(one) for one in footage + [simulated(name, build(seed)) for name, build in CROWDS.items()]]
-    lines = [Trial.of(one, draw, seed) for one in tracked for draw in (drawing.long_lines, drawing.short_lines)]
+    lines = [Trial.of(one, draw, seed) for one in tracked for draw in LINE_DRAWS]
     zones = [Trial.of(one, drawing.zones, seed) for one in tracked]
     yield _line_table("Lines, against the same rule on the true boxes", lines, lambda trial: trial.true)
     yield _line_table(
@@ -70,7 +72,7 @@ def count_tables(data: Path | None, seed: int) -> Iterator[Table]:
         lines,
         lambda trial: trial.tracked.truth.by_geometry(trial.layout),
     )
-    yield _cause_table(lines[:2])
+    yield _cause_table(lines[: len(LINE_DRAWS)])
     yield _zone_table(zones)
     yield _promptness_table(lines + zones)
     yield _cost_table(tracked[0], seed)
@@ -78,14 +80,15 @@ def count_tables(data: Path | None, seed: int) -> Iterator[Table]:
 
 def _line_table(title: str, trials: Sequence[Trial], truth: Callable[[Trial], list[Passing]]) -> Table:
     rows = [(trial.name, *_figures(trial.against(truth(trial)))) for trial in trials]
-    columns = ("Footage", "True crossings", "In (%)", "Out (%)", "Error (%)", "Lines within 3% (%)", "Worst count")
+    columns = ("Footage", "True crossings", "In (%)", "Out (%)", *ERRORS)
     note = f"{SHAPES} lines a row. In and Out compare totals; Error adds up each line's and direction's own error."
     return Table(title, columns, rows, note)
 
 
 def _figures(result: Comparison) -> list[Cell]:
     bias = [f"{100 * share:+.1f}" for share in result.bias]
-    return [int(result.true.sum()), *bias, 100 * result.error, 100 * result.share_within_tolerance, result.worst]
+    shares = result.error, result.share_within_tolerance, result.share_within_one
+    return [int(result.true.sum()), *bias, *(100 * share for share in shares), result.worst]
 
 
 def _cause_table(trials: Sequence[Trial]) -> Table:
@@ -94,10 +97,10 @@ def _cause_table(trials: Sequence[Trial]) -> Table:
         truth, final = trial.tracked.truth, trial.tracked.final
         missed, false = unpaired(trial.true, trial.heard.standing)
         for word, passings, own, other in (("missed", missed, truth, final), ("false", false, final, truth)):
-            columns.append(f"{trial.name}: {word}")
+            columns.append(f"{trial.name.rpartition(', ')[2].capitalize()}: {word}")
             tallies.append(Counter(cause(one, trial.layout.lines[one.shape], own, other) for one in passings))
     rows: list[Sequence[Cell]] = [(str(why), *(tally[why] for tally in tallies)) for why in Cause]
-    return Table("Crossings on which the tracks and the true boxes differ", ("Where", *columns), rows)
+    return Table(f"Crossings that are missed or false, on {trials[0].tracked.name}", ("Where", *columns), rows)
 
 
 def _zone_table(trials: Sequence[Trial]) -> Table:
@@ -109,7 +112,7 @@ def _zone_table(trials: Sequence[Trial]) -> Table:
         )
         dwell_error = 100 * float(np.abs(counted_s - true_s).sum() / true_s.sum())
         rows.append((trial.name, *_figures(trial.against(trial.true, [crossings.ENTERED])), dwell_error))
-    columns = ("True entries", "Total (%)", "Error (%)", "Zones within 3% (%)", "Worst count", "Error in dwell (%)")
+    columns = ("True entries", "Total (%)", *ERRORS, "Error in dwell (%)")
     return Table("Zones, against the same rule on the true boxes", ("Footage", *columns), rows)
 
 
