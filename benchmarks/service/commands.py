@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from benchmarks.service.client import client_tables
 from benchmarks.service.fuzzing import EXAMPLES, fuzzing_tables
 from benchmarks.service.kills import KILLS, kills_tables
 from benchmarks.service.overload import overload_tables
@@ -23,6 +24,12 @@ app = typer.Typer(help="What the running service withstands.", no_args_is_help=T
 def kills(count: Count = KILLS, seed: Seed = 0) -> None:
     """SIGKILL at random moments, with a client that resumes."""
     show(kills_tables(count, seed))
+
+
+@app.command()
+def client() -> None:
+    """The Python clients' replay and paging, against bare websockets and httpx."""
+    show(client_tables())
 
 
 @app.command()

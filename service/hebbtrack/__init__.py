@@ -11,12 +11,16 @@ from hebbtrack_workers.errors import HebbtrackError, SettingError, SourceError
 
 if TYPE_CHECKING:
     from hebbtrack.classifying import Classifier, make_classifier
+    from hebbtrack.client import AsyncClient, Client, ClientError
     from hebbtrack.tracking import Tracker, track
     from hebbtrack_workers.results import Box, Event, EventType, Frame, Track, TrackState, World
 
 __all__ = [
+    "AsyncClient",
     "Box",
     "Classifier",
+    "Client",
+    "ClientError",
     "Event",
     "EventType",
     "Frame",
@@ -34,6 +38,7 @@ __all__ = [
 # Loaded on first use, so that the command line and the service start without numba and OpenCV.
 _HOMES = {
     "hebbtrack.classifying": ("Classifier", "make_classifier"),
+    "hebbtrack.client": ("AsyncClient", "Client", "ClientError"),
     "hebbtrack.tracking": ("Tracker", "track"),
     "hebbtrack_workers.results": ("Box", "Event", "EventType", "Frame", "Track", "TrackState", "World"),
 }
