@@ -56,7 +56,7 @@ def fill(database: Database, count: int) -> list[Visit]:
     with database.transaction() as connection:
         for index in tables.tracks.indexes:
             index.drop(connection)
-        _insert(connection, rows)
+        insert_tracks(connection, rows)
         for index in tables.tracks.indexes:
             index.create(connection)
         connection.exec_driver_sql("INSERT INTO thumbnails SELECT number, x'00' FROM tracks")
@@ -75,10 +75,10 @@ def add_open_tracks(database: Database, after_number: int) -> None:
         for number, age_ms in enumerate(OPEN_AGES_MS, after_number + 1)
     )
     with database.transaction() as connection:
-        _insert(connection, [(*visit, 1, states[visit.number % 2], None, 1) for visit in visits])
+        insert_tracks(connection, [(*visit, 1, states[visit.number % 2], None, 1) for visit in visits])
 
 
-def _insert(connection: sa.Connection, rows: Sequence[tuple[object, ...]]) -> None:
+def insert_tracks(connection: sa.Connection, rows: Sequence[tuple[object, ...]]) -> None:
     columns = (*Visit._fields, "visits", "state", "reason", "epoch")
     statement = f"INSERT INTO tracks ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
     connection.exec_driver_sql(statement, rows)

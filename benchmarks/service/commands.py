@@ -7,11 +7,13 @@ import typer
 from benchmarks.service.client import client_tables
 from benchmarks.service.fuzzing import EXAMPLES, fuzzing_tables
 from benchmarks.service.kills import KILLS, kills_tables
+from benchmarks.service.month import MONTH_TRACKS, month_tables
 from benchmarks.service.overload import overload_tables
 from benchmarks.service.queries import TRACKS, queries_tables
 from benchmarks.service.soak import soak_tables
 from benchmarks.service.stall import stall_tables
 from benchmarks.service.subscribers import subscribers_tables
+from benchmarks.service.writing import writing_tables
 from benchmarks.table import show
 
 Count = Annotated[int, typer.Option(min=1)]
@@ -62,6 +64,18 @@ def soak(
 def queries(context: typer.Context, tracks: Count = TRACKS) -> None:
     """Every filter on a large store, and the size of a stored path."""
     show(queries_tables(context.obj, tracks))
+
+
+@app.command()
+def month(tracks: Count = MONTH_TRACKS) -> None:
+    """Counts, heat maps and exports over a month of one busy camera, and over a tenth as many tracks."""
+    show(month_tables(tracks))
+
+
+@app.command()
+def writing() -> None:
+    """The CPU that the store takes for a piece of path, an event and a commit."""
+    show(writing_tables())
 
 
 @app.command()

@@ -40,6 +40,7 @@ class Database:
             sa.URL.create("sqlite", database=str(path)),
             hide_parameters=True,  # keeps passwords out of exceptions
             max_overflow=-1,  # the thread pools bound the connections; the writer must never queue behind readers
+            pool_use_lifo=True,  # a connection drops its cache of pages when another has written
         )
         sa.event.listen(self._engine, "connect", _configure)
         # Python's driver begins no transaction for a read, which would let a page disagree with its `as_of_seq`.

@@ -1,7 +1,7 @@
 """Statements that run hundreds of times a second."""
 
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any, cast
 
 import sqlalchemy as sa
@@ -24,8 +24,8 @@ class Prepared:
         """Read the cursor to its end, or let go of it, before the transaction ends."""
         return _driver(connection).execute(self._sql, self._constants | values)
 
-    def each(self, connection: sa.Connection, rows: Iterable[Mapping[str, object]]) -> None:
-        _driver(connection).executemany(self._sql, (self._constants | dict(row) for row in rows))
+    def each(self, connection: sa.Connection, rows: Iterable[dict[str, Any]]) -> None:
+        _driver(connection).executemany(self._sql, (self._constants | row for row in rows) if self._constants else rows)
 
     def value(self, connection: sa.Connection, **values: object) -> Any:
         """The first column of the first row, or None."""

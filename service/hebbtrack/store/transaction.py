@@ -115,6 +115,9 @@ class Transaction:
 
     def _admit(self, event: Event, epoch: int) -> frozenset[str]:
         """A host may have sent `event` before it heard of an erasure. Paths and pictures need no such care."""
+        if not any(self._erased.maps):  # as good as always, and the looking takes as long as the storing
+            self.append(event, epoch)
+            return frozenset()
         named = {field: name for field in mentions.ID_FIELDS if (name := getattr(event, field)) in self._erased}
         if "track" in named:
             return frozenset()
