@@ -20,6 +20,12 @@ services:
     environment:
       - HEBBTRACK_TOKEN # passed on if it is set; otherwise the service makes one
       - HEBBTRACK_READ_ONLY_TOKEN # likewise
+      - HEBBTRACK_MQTT_URL # these too are passed on if they are set: see docs/integrations.md
+      - HEBBTRACK_MQTT_USERNAME
+      - HEBBTRACK_MQTT_PASSWORD
+      - HEBBTRACK_MQTT_TIME_ZONE
+      - HEBBTRACK_WEBHOOK_URL
+      - HEBBTRACK_WEBHOOK_SECRET
 
   demo:
     <<: *hebbtrack

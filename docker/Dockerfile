@@ -4,7 +4,7 @@ FROM python:3.13-slim AS base
 FROM base AS build
 COPY . /source
 RUN python -m venv --without-pip /opt/hebbtrack \
-    && pip --python /opt/hebbtrack/bin/python install --no-cache-dir --constraint /source/constraints.txt /source
+    && pip --python /opt/hebbtrack/bin/python install --no-cache-dir --constraint /source/constraints.txt "/source[mqtt]"
 
 FROM base
 # numba ignores a cache folder that it cannot write to, so this one belongs to the user who runs the service.

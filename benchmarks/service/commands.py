@@ -8,6 +8,7 @@ from benchmarks.service.client import client_tables
 from benchmarks.service.fuzzing import EXAMPLES, fuzzing_tables
 from benchmarks.service.kills import KILLS, kills_tables
 from benchmarks.service.month import MONTH_TRACKS, month_tables
+from benchmarks.service.outlets import EVENTS, outlets_tables
 from benchmarks.service.overload import overload_tables
 from benchmarks.service.queries import TRACKS, queries_tables
 from benchmarks.service.soak import soak_tables
@@ -50,6 +51,12 @@ def overload() -> None:
 def subscribers() -> None:
     """Hundreds of subscribers, some of which never read."""
     show(subscribers_tables())
+
+
+@app.command()
+def outlets(events: Annotated[int, typer.Option(min=10_000)] = EVENTS) -> None:
+    """How fast MQTT and webhooks work off a backlog. It needs Mosquitto."""
+    show(outlets_tables(events))
 
 
 @app.command()

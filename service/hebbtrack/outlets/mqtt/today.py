@@ -13,7 +13,7 @@ import numpy as np
 from hebbtrack.schemas.times import format_time, to_ms
 from hebbtrack.service import Service
 from hebbtrack.store.counting import census, sums
-from hebbtrack.store.counting.figures import HOUR_MS, shape_of
+from hebbtrack.store.counting.figures import HOUR_MS
 from hebbtrack_workers.counting.layout import Line
 
 # Counting again takes this much at a go, and then rests, so that it has a twentieth of a core however busy the site.
@@ -72,13 +72,13 @@ class Today:
 
     def _crossings(self, asked: _Question) -> list[tuple[int | None, int | None]]:
         """None while the store is still going through the day's paths for a line that is new."""
-        span = to_ms(asked.since_s), to_ms(asked.since_s) + SPAN_MS
+        span, now_ms = (to_ms(asked.since_s), to_ms(asked.since_s) + SPAN_MS), to_ms(time.time())
         try:
             with self._service.database.transaction() as connection:
-                records = census.records(connection, asked.camera, [shape_of(line) for line in asked.lines], span)
+                records = list(census.records(connection, asked.camera, asked.lines, span))
         except census.UnfinishedError:
             return [(None, None)] * len(asked.lines)
-        return [(day.inward, day.outward) for record in records for day in sums.in_buckets(record, np.array(span))]
+        return [(day.inward, day.outward) for one in records for day in sums.in_buckets(one, np.array(span), now_ms)]
 
 
 def midnight_s(now_s: float, zone: ZoneInfo | None) -> float:
