@@ -52,27 +52,14 @@ def browser():
 
 @pytest.fixture(scope="module")
 def service(tmp_path_factory):
-    """On `hall`, a crowd passed in the morning, a minute apart; bert came at noon, and anna then and an hour later.
-
-    The log has lost its start.
-    """
+    """On `hall`, a crowd passed in the morning, a minute apart; bert came at noon, and anna then and an hour later."""
     folder = tmp_path_factory.mktemp("console")
     crowd = [started(f"c{n:03}", NOON - 7200 + 60 * n) for n in range(CROWD)]
     anna, bert, again = started("anna"), started("bert"), started("back", NOON + 3600)
-    visits = [anna, bert, again, matched(again, "who-anna"), walk("anna", range(20))]
+    records = [event for start in crowd for event in (start, ended(start, 1))]
+    records += [anna, bert, again, matched(again, "who-anna"), walk("anna", range(20))]
     with closing(Database(folder / "hebbtrack.db")) as database:
-        store(
-            database,
-            [
-                Event(EventType.CAMERA_ONLINE, NOON - 9000, "hall"),
-                *(event for start in crowd for event in (start, ended(start, 1))),
-                *visits,
-                *(ended(anna, 2), ended(bert, 40), ended(again, 6)),
-                Event(EventType.SCENE_CHANGED, NOON + 4000, "hall", moved=True),
-            ],
-        )
-        with database.transaction() as connection:
-            retention.trim(connection, 1)
+        store(database, [*records, ended(anna, 2), ended(bert, 40), ended(again, 6)])
     with serving_on_a_terminal(folder) as served_and_link:
         yield served_and_link
 
@@ -232,6 +219,7 @@ def test_reshaping_and_undoing_with_the_mouse(page, served):
     visit(page, served, "draw/door")
     drag(page, (0.4, 0.4), (0.5, 0.4))
     drag(page, (0.5, 0.2), (0.5, 0.1))
+    drag(page, (0.7, 0.2), (0.7, 0.6))
     drag(page, (0.3, 0.6), (0.1, 0.9))
     button(page, "Undo").click()
 
@@ -248,7 +236,7 @@ def test_reshaping_and_undoing_with_the_mouse(page, served):
     button(page, "Save").click()
     camera = saved(page, served)
     assert camera["lines"] == [line | {"from": line["to"], "to": line["from"]}]
-    assert camera["zones"][0]["polygon"] == near([[0.3, 0.2], [0.5, 0.1], [0.7, 0.2], [0.7, 0.6], [0.3, 0.6]])
+    assert camera["zones"][0]["polygon"] == near([[0.3, 0.2], [0.5, 0.1], [0.7, 0.6], [0.3, 0.6]])
 
 
 def test_a_calibration_is_saved_once_it_is_whole(browser, served):
@@ -311,9 +299,7 @@ def test_a_camera_is_changed_without_retyping_its_password_and_then_removed(page
 
 
 def test_searching_by_local_time_and_erasing_a_person(page, served):
-    visit(page, served, "live")
-    expect(page.get_by_role("complementary")).to_contain_text(re.compile("The camera was moved.*was here before.*anna"))
-    page.get_by_role("link", name="Tracks", exact=True).click()
+    visit(page, served, "tracks")
     found = page.get_by_role("main").get_by_role("listitem")
     page.get_by_label("Period").select_option("custom")
     page.get_by_label("From", exact=True).fill("2026-05-01T00:00")
@@ -338,9 +324,6 @@ def test_searching_by_local_time_and_erasing_a_person(page, served):
     button(page, "Erase").click()
     expect(page.get_by_text("The person was erased.")).to_be_visible()
     assert served.http.get("/v1/identities/who-anna").status_code == 404
-    page.get_by_role("link", name="Live", exact=True).click()
-    expect(page.get_by_text("Someone was erased")).to_be_visible()
-    expect(page.get_by_role("complementary")).not_to_contain_text("anna")
 
 
 def test_a_wrong_token_is_refused_and_the_read_only_one_is_offered_no_changes(browser, served):
@@ -363,15 +346,37 @@ def test_a_wrong_token_is_refused_and_the_read_only_one_is_offered_no_changes(br
         expect(page.get_by_label("Token")).to_be_visible()
 
 
-def test_the_demo_counts_at_once_and_the_page_outlives_it_to_show_what_a_config_file_fixes(browser, tmp_path):
+def test_the_demo_counts_at_once(browser, tmp_path):
+    with (
+        running(tmp_path / "output.txt", "demo", variables={"HEBBTRACK_TOKEN": TOKEN}) as demo,
+        minded_page(browser, demo.url) as page,
+    ):
+        visit(page, demo, "live")
+        expect(page.get_by_role("list", name="Counts today")).to_contain_text(re.compile("[1-9] (east|west|entered)"))
+        page.get_by_role("link", name="Draw").click()
+        expect(button(page, "Add line")).to_be_enabled()
+        page.get_by_role("link", name="Cameras").click()
+        expect(page.get_by_text("Frames a second")).to_be_visible()
+
+
+def test_the_page_outlives_a_restart_and_heeds_a_trimmed_log_an_erasure_and_a_config_file(browser, tmp_path, database):
+    moved = Event(EventType.SCENE_CHANGED, NOON, "yard", moved=True)
+    store(database, [started("olde"), started("anna"), started("bert", camera="yard"), moved])
+    with database.transaction() as connection:
+        retention.trim(connection, 1)
     port = free_port()
     camera = {"id": "door", "url": f"rtsp://127.0.0.1:{free_port()}/", "masks": [SQUARE]}
     (tmp_path / "config.yaml").write_text(yaml.safe_dump({"cameras": [camera]}))
     with minded_page(browser, f"http://127.0.0.1:{port}/", "net::ERR_", "WebSocket") as page:
-        with running(tmp_path / "demo.txt", "demo", "--port", port, variables={"HEBBTRACK_TOKEN": TOKEN}) as demo:
-            visit(page, demo, "live")
-            expect(page.get_by_role("list", name="Counts today")).to_contain_text(re.compile("[1-9] (east|west|today)"))
-            assert not {"lines", "zones"} & set(demo.get("/v1/cameras/plaza")["read_only"])
+        with serving(tmp_path, "--port", port, "--data-dir", tmp_path) as served:
+            visit(page, served, "live")
+            expect(page.get_by_text("The camera was moved")).to_be_visible()
+            appeared = page.get_by_role("link", name="appeared").locator(".tag")
+            expect(appeared).to_have_text(["bert", "anna"])
+            served.http.delete("/v1/identities/who-anna").raise_for_status()
+            expect(page.get_by_text("Someone was erased")).to_be_visible()
+            expect(appeared).to_have_text(["bert"])
+            assert "anna" not in page.get_by_role("main").inner_text()
         expect(page.get_by_role("alert")).to_contain_text("The service does not answer")
 
         with serving(tmp_path, "--port", port, "--config", tmp_path / "config.yaml"):

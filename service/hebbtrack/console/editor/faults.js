@@ -25,5 +25,7 @@ export function slipIn(shapes) {
 export function refusalIn(shapes, message) {
   const [place, field, index] = message.match(/^(\w+)\[(\d+)\]\.?/) ?? [];
   const shape = shapes.filter(({ kind }) => KINDS[kind].field === field?.toLowerCase())[index];
-  return shape ? { shape, text: `${titleOf(shape, shapes)}: ${message.slice(place.length).trim()}` } : { text: message };
+  return shape
+    ? { shape, text: `${titleOf(shape, shapes)}: ${message.slice(place.length).trim()}` }
+    : { text: message };
 }

@@ -57,19 +57,37 @@ export class ShapeList {
       this.#drawing.select(isOpen ? null : shape);
       this.#titles.get(shape).parentElement.focus();
     };
-    const opener = h("button", { type: "button", class: "opener", "aria-expanded": String(isOpen), onclick: choose }, this.#titles.get(shape));
+    const opener = h(
+      "button",
+      { type: "button", class: "opener", "aria-expanded": String(isOpen), onclick: choose },
+      this.#titles.get(shape),
+    );
     const disabled = Boolean(this.#drawing.lockOn(shape.kind));
-    return h("div", { class: "item" }, opener, isOpen && h("fieldset", { class: "stack", disabled }, this.#settings(shape)));
+    return h(
+      "div",
+      { class: "item" },
+      opener,
+      isOpen && h("fieldset", { class: "stack", disabled }, this.#settings(shape)),
+    );
+  }
+
+  #remove() {
+    this.#drawing.remove();
+    this.element.focus({ preventScroll: true }); // its button is gone
   }
 
   #settings(shape) {
     const drawing = this.#drawing;
     const input = (key, attributes) =>
-      h("input", { value: shape[key], oninput: ({ target }) => drawing.edit({ [key]: target.value }, key), ...attributes });
+      h("input", {
+        value: shape[key],
+        oninput: ({ target }) => drawing.edit({ [key]: target.value }, key),
+        ...attributes,
+      });
     const pair = (...fields) => h("div", { class: "pair" }, fields);
     const name = () => field("Name", input("name"));
     const metres = (key) => field(`${key}, in metres`, input(key, { type: "number", step: "any" }));
-    const remove = button("Delete", () => (drawing.remove(), this.element.focus({ preventScroll: true })), { symbol: "remove", class: "danger" });
+    const remove = button("Delete", () => this.#remove(), { symbol: "remove", class: "danger" });
     const flip = button("Flip arrow", () => drawing.edit({ points: shape.points.toReversed() }), { symbol: "swap" });
     const way = (label, key) => field(label, input(key, { placeholder: key }));
     const loitering = input("loitering", { type: "number", min: 0, step: "any", placeholder: "Never" });

@@ -22,7 +22,13 @@ function shifted(points, step) {
 }
 
 export class Surface {
-  element = h("div", { class: "surface", tabindex: 0, role: "application", "aria-label": "Drawing area", "aria-describedby": "guide" });
+  element = h("div", {
+    class: "surface",
+    tabindex: 0,
+    role: "application",
+    "aria-label": "Drawing area",
+    "aria-describedby": "guide",
+  });
   #drawing;
   #overlay;
   #handles = h("div", {});
@@ -68,7 +74,8 @@ export class Surface {
     this.#cursor = at;
     if (drawing.draft) {
       this.#press = { at };
-      if (drawing.draft.kind === "line" && !drawing.draft.points.length) drawing.place(at); // so that it can be dragged out
+      // A line starts with the press, so that it can be dragged out.
+      if (drawing.draft.kind === "line" && !drawing.draft.points.length) drawing.place(at);
       return;
     }
     if (corner === undefined && side === undefined) drawing.select(drawing.shapes[shape] ?? null);
@@ -90,7 +97,20 @@ export class Surface {
 
   #up(event) {
     if (this.#press && this.#drawing.draft) this.#place(this.#pointAt(event), NEAR_PX);
+    else if (this.#press?.dragged && this.#press.corner !== undefined && this.#editable) this.#drop(this.#press);
     this.#press = null;
+  }
+
+  /** A corner that is dropped on its neighbour is removed. */
+  #drop(press) {
+    const [{ points }, corner] = [this.#editable, Number(press.corner)];
+    const isNear = (step) => this.#apartPx(points[corner], points.at((corner + step) % points.length)) < NEAR_PX;
+    if (isNear(-1) || isNear(1)) this.#removeCorner(corner, press);
+  }
+
+  #removeCorner(corner, undoStep = null) {
+    const { points } = this.#editable;
+    if (points.length > MIN_CORNERS) this.#drawing.edit({ points: points.toSpliced(corner, 1) }, undoStep);
   }
 
   /** A point on a polygon's first or last corner finishes it. */
@@ -138,7 +158,7 @@ export class Surface {
       this.#nudge(shape.points, corner, step, `key ${corner}`);
     } else if (key === "Delete") {
       if (corner === undefined) this.#drawing.remove();
-      else if (shape.points.length > MIN_CORNERS) this.#drawing.edit({ points: shape.points.toSpliced(corner, 1) });
+      else this.#removeCorner(corner);
       this.#focus();
     }
   }
@@ -170,8 +190,16 @@ function handlesOf(shape, isDraft) {
   return (shape?.points ?? []).flatMap((point, index, points) => {
     if (isDraft) return h("span", { class: "handle fixed", style: placed(point) });
     const handle = (kind, at, name) =>
-      h("button", { type: "button", class: `handle ${kind}`, style: placed(at), [`data-${kind}`]: index, "aria-label": name });
+      h("button", {
+        type: "button",
+        class: `handle ${kind}`,
+        style: placed(at),
+        [`data-${kind}`]: index,
+        "aria-label": name,
+      });
     const corner = handle("corner", point, `Corner ${index + 1}`);
-    return isPolygon(shape) ? [corner, handle("side", middleOfSide(points, index), `Add a corner after ${index + 1}`)] : corner;
+    return isPolygon(shape)
+      ? [corner, handle("side", middleOfSide(points, index), `Add a corner after ${index + 1}`)]
+      : corner;
   });
 }

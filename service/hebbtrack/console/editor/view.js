@@ -11,17 +11,22 @@ import { Surface } from "./surface.js";
 
 const TOOLS = { line: "Add line", zone: "Add zone", mask: "Add mask", mark: "Add calibration point" };
 const KEYS = {
-  placing: "Keyboard: arrows move the cross (finely with Shift), Enter places a point, Backspace takes it back, Esc cancels.",
+  placing:
+    "Keyboard: arrows move the cross (finely with Shift), Enter places a point, Backspace takes it back, Esc cancels.",
   editing: "Keyboard: Tab to the picture or a corner, then arrows move it (finely with Shift) and Delete removes it.",
 };
 
 function guidance({ draft, selected, canFinish }) {
-  if (!draft && selected?.kind === "line") return "Drag the line or its ends. Name it and its two directions in the list, then save.";
-  if (!draft && selected && isPolygon(selected)) return "Drag the shape or its corners, then save. The small dots add a corner.";
-  if (!draft && selected) return "In the list, enter where this point is on the floor, from any origin that you choose.";
+  if (!draft && selected?.kind === "line")
+    return "Drag the line or its ends. Name it and its two directions in the list, then save.";
+  if (!draft && selected && isPolygon(selected))
+    return "Drag the shape or its corners. A small dot adds a corner; dropping one on the next removes it.";
+  if (!draft && selected)
+    return "In the list, enter where this point is on the floor, from any origin that you choose.";
   if (!draft) return "Choose something to add, or select a shape to change it.";
   if (draft.kind === "mark") return "Pick a mark on the floor whose place you have measured.";
-  if (draft.kind === "line") return draft.points.length ? "Now pick its other end." : "Pick one end of the line, on the floor.";
+  if (draft.kind === "line")
+    return draft.points.length ? "Now pick its other end." : "Pick one end of the line, on the floor.";
   return canFinish ? "Pick more corners, or the last one again to finish." : "Pick its corners, one after another.";
 }
 
@@ -32,7 +37,10 @@ export function editorView(page) {
   const back = ["Live", `#/live/${id}`];
   if (session.readOnly) {
     const text = "You are signed in with the read-only token. Sign out, and in again with the full one, to draw.";
-    return [heading(title, [], back), emptyState("This token cannot change anything", text, linkButton("Watch this camera", back[1]))];
+    return [
+      heading(title, [], back),
+      emptyState("This token cannot change anything", text, linkButton("Watch this camera", back[1])),
+    ];
   }
   const screen = new LiveScreen(page, id);
   const surface = new Surface(screen, drawing, signal);
@@ -61,14 +69,23 @@ export function editorView(page) {
   }
 
   const tools = Object.entries(TOOLS).map(([kind, label]) => {
-    const begin = () => (drawing.begin(kind), toSurface());
+    const begin = () => {
+      drawing.begin(kind);
+      toSurface();
+    };
     const lock = drawing.lockOn(kind);
     return [kind, button(label, begin, { symbol: kind, class: kind, disabled: Boolean(lock), title: lock })];
   });
   const finish = button("Finish", () => drawing.finish(), { class: "primary" });
-  const cancel = button("Cancel", () => (drawing.select(null), toSurface()));
+  const cancel = button("Cancel", () => {
+    drawing.select(null);
+    toSurface();
+  });
   const undo = button("Undo", () => drawing.undo(), { symbol: "undo" });
-  const saver = button("Save", save, { class: "primary", onRefusal: ({ message }) => complain(refusalIn(drawing.shapes, message)) });
+  const saver = button("Save", save, {
+    class: "primary",
+    onRefusal: ({ message }) => complain(refusalIn(drawing.shapes, message)),
+  });
 
   function update() {
     const { draft, change } = drawing;
@@ -92,11 +109,18 @@ export function editorView(page) {
 
   drawing.addEventListener("change", update);
   // On a phone, a field's focus would raise the keyboard over the picture.
-  drawing.addEventListener("finished", () => (matchMedia("(hover: hover)").matches && list.focusSettings()) || toSurface());
+  drawing.addEventListener(
+    "finished",
+    () => (matchMedia("(hover: hover)").matches && list.focusSettings()) || toSurface(),
+  );
   addEventListener("keydown", onKey, { signal });
   page.isUnsaved = isChanged;
   update();
-  const bar = h("div", { class: "toolbar" }, tools.map(([, tool]) => tool));
+  const bar = h(
+    "div",
+    { class: "toolbar" },
+    tools.map(([, tool]) => tool),
+  );
   const guideBar = h("div", { class: "guide" }, h("p", {}, guide, keys), row(cancel, finish));
   const board = h("div", { class: "card board" }, bar, screen.stage, guideBar);
   const side = h("div", { class: "stack" }, fault, restart, h("div", { class: "card" }, list.element));

@@ -28,28 +28,54 @@ export function chart(name, items, bucket, series) {
   const every = Math.ceil(items.length / MAX_TICKS);
   const phase = bucket === "minute" ? new Date(items[0].start).getMinutes() : 0; // so that ticks fall on round times
   const tick = (index) => (index + phase) / every;
-  const summary = (item) => `${long.format(new Date(item.start))} · ${series.map(([key, label]) => `${item[key]} ${label}`).join(" · ")}`;
+  const summary = (item) =>
+    `${long.format(new Date(item.start))} · ${series.map(([key, label]) => `${item[key]} ${label}`).join(" · ")}`;
   const reading = h("p", { class: "reading" });
   const columns = items.map((item, index) =>
     h(
       "div",
       { class: "column", "data-reading": summary(item) },
       series.map(([key]) => h("i", { class: key, style: { height: percent(item[key] / top) } })),
-      Number.isInteger(tick(index)) && h("span", { class: tick(index) % 2 ? "minor" : null }, short.format(new Date(item.start))),
+      Number.isInteger(tick(index)) &&
+        h("span", { class: tick(index) % 2 ? "minor" : null }, short.format(new Date(item.start))),
     ),
   );
   const onpointerover = ({ target }) => (reading.textContent = target.closest(".column")?.dataset.reading ?? "");
   const onpointerleave = ({ pointerType }) => pointerType === "mouse" && (reading.textContent = "");
-  const scale = h("div", { class: "scale" }, [top, top / 2, 0].map((value) => h("span", {}, value.toLocaleString())));
+  const scale = h(
+    "div",
+    { class: "scale" },
+    [top, top / 2, 0].map((value) => h("span", {}, value.toLocaleString())),
+  );
   const bars = h("div", { class: "bars", onpointerover, onpointerleave }, columns);
-  return h("div", {}, reading, h("div", { class: "chart", role: "img", "aria-label": `Chart of ${name}` }, scale, bars), table(items, series, long));
+  return h(
+    "div",
+    {},
+    reading,
+    h("div", { class: "chart", role: "img", "aria-label": `Chart of ${name}` }, scale, bars),
+    table(items, series, long),
+  );
 }
 
 function table(items, series, format) {
-  const head = h("tr", {}, h("th", {}, "From"), series.map(([, label]) => h("th", {}, label)));
-  const rows = items.map((item) =>
-    h("tr", {}, h("td", {}, format.format(new Date(item.start))), series.map(([key]) => h("td", {}, item[key].toLocaleString()))),
+  const head = h(
+    "tr",
+    {},
+    h("th", {}, "From"),
+    series.map(([, label]) => h("th", {}, label)),
   );
-  const scrolling = h("div", { class: "scrolling", tabindex: 0 }, h("table", {}, h("thead", {}, head), h("tbody", {}, rows)));
+  const rows = items.map((item) =>
+    h(
+      "tr",
+      {},
+      h("td", {}, format.format(new Date(item.start))),
+      series.map(([key]) => h("td", {}, item[key].toLocaleString())),
+    ),
+  );
+  const scrolling = h(
+    "div",
+    { class: "scrolling", tabindex: 0 },
+    h("table", {}, h("thead", {}, head), h("tbody", {}, rows)),
+  );
   return h("details", {}, h("summary", {}, "Show as a table"), scrolling);
 }

@@ -32,7 +32,12 @@ export function linkButton(label, href, { symbol, class: kind = "", ...attribute
 export function field(label, control, hint = null) {
   const id = hint && `hint-${++hints}`;
   if (hint) control.setAttribute("aria-describedby", id);
-  const labelled = h("label", { class: control.type === "checkbox" ? "check" : "field" }, h("span", {}, label), control);
+  const labelled = h(
+    "label",
+    { class: control.type === "checkbox" ? "check" : "field" },
+    h("span", {}, label),
+    control,
+  );
   return h("div", { class: "setting" }, labelled, hint && h("small", { id }, hint));
 }
 
@@ -54,5 +59,9 @@ export const panel = (title, ...children) => h("section", { class: "card stack" 
 /** `pairs` are a term and its value. Those with no value are left out. */
 export function facts(pairs, kind = "facts") {
   const given = pairs.filter(([, value]) => value || value === 0);
-  return h("dl", { class: kind }, given.map(([term, value]) => h("div", {}, h("dt", {}, term), h("dd", {}, value))));
+  return h(
+    "dl",
+    { class: kind },
+    given.map(([term, value]) => h("div", {}, h("dt", {}, term), h("dd", {}, value))),
+  );
 }

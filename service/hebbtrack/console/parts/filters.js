@@ -10,7 +10,11 @@ import { emptyState } from "./notices.js";
  * `search(values, signal)` gives the results' elements. Its signal is aborted when they are replaced.
  */
 export function filtered({ session, signal }, fields, search) {
-  const form = h("form", { class: "filters", role: "search", onchange, onsubmit: (event) => event.preventDefault() }, fields);
+  const form = h(
+    "form",
+    { class: "filters", role: "search", onchange, onsubmit: (event) => event.preventDefault() },
+    fields,
+  );
   const results = h("div", { class: "stack" });
   const values = () => Object.fromEntries(new FormData(form));
   let searching = new AbortController();

@@ -21,7 +21,10 @@ export function emptyState(title, text, action = null) {
 
 /** For what cannot be undone, so the focus starts on Cancel. */
 export function confirmed(question, consequence, verb) {
-  const buttons = [h("button", { autofocus: true }, "Cancel"), h("button", { class: "danger primary", value: "yes" }, verb)];
+  const buttons = [
+    h("button", { autofocus: true }, "Cancel"),
+    h("button", { class: "danger primary", value: "yes" }, verb),
+  ];
   const content = [h("h2", {}, question), h("p", {}, consequence), h("div", { class: "row end" }, buttons)];
   const dialog = h("dialog", { class: "card", "aria-label": question }, h("div", { class: "stack" }, content));
   for (const choice of buttons) choice.addEventListener("click", () => dialog.close(choice.value));

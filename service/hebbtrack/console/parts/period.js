@@ -5,7 +5,14 @@ import { h } from "./dom.js";
 
 const HOUR_MS = 3_600_000;
 /** Each serves spans of up to so many hours, which keeps a chart under about a hundred bars. */
-const BUCKETS = [[1.5, "minute"], [12, "15min"], [73, "hour"], [24 * 93, "day"], [24 * 300, "week"], [Infinity, "month"]];
+const BUCKETS = [
+  [1.5, "minute"],
+  [12, "15min"],
+  [73, "hour"],
+  [24 * 93, "day"],
+  [24 * 300, "week"],
+  [Infinity, "month"],
+];
 
 export const TIME_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
@@ -36,10 +43,15 @@ const forInput = (date) => new Date(date - date.getTimezoneOffset() * 60_000).to
 
 /** The fields `period`, `from` and `to`. Any time is a choice only where it is the `usual` one. */
 export function periodFields(query, usual) {
-  const choices = [...PERIODS].map(([name, [label]]) => [name, label]).filter(([name]) => name !== "any" || usual === name);
+  const choices = [...PERIODS]
+    .map(([name, [label]]) => [name, label])
+    .filter(([name]) => name !== "any" || usual === name);
   const chosen = choices.some(([name]) => name === query.get("period")) ? query.get("period") : usual;
   const period = select(choices, chosen, { name: "period", onchange: reveal });
-  const ends = [["From", "from", 0], ["To", "to", 1]].map(([label, name, day]) => {
+  const ends = [
+    ["From", "from", 0],
+    ["To", "to", 1],
+  ].map(([label, name, day]) => {
     const value = query.get(name) ?? forInput(midnight(day));
     return field(label, h("input", { type: "datetime-local", name, value, required: true, max: "9999-01-01T00:00" }));
   });

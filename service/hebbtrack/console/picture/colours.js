@@ -18,4 +18,5 @@ export function colourOf(id) {
   return `oklch(0.8 0.17 ${hues.get(id)})`;
 }
 
-export const trackTag = (id) => h("span", { class: "tag", title: id, style: { background: colourOf(id) } }, shortId(id));
+export const trackTag = (id) =>
+  h("span", { class: "tag", title: id, style: { background: colourOf(id) } }, shortId(id));

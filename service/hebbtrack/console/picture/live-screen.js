@@ -74,7 +74,8 @@ export class LiveScreen extends Screen {
       this.#trails.paint(context, unit);
       for (const track of frame.tracks) paintBox(context, unit, track);
     });
-    this.canvas.ariaLabel = `Live ${query.foreground ? "foreground" : "picture"} with ${plural(frame.tracks.length, "track")}`;
+    const shown = query.foreground ? "foreground" : "picture";
+    this.canvas.ariaLabel = `Live ${shown} with ${plural(frame.tracks.length, "track")}`;
     this.onframe(frame);
   }
 }

@@ -8,7 +8,8 @@ const ARROW_PX = 34;
 const HEAD_PX = 9;
 const LABEL_ROOM_PX = 34;
 
-export const middleOf = (points) => [0, 1].map((axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length);
+export const middleOf = (points) =>
+  [0, 1].map((axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length);
 export const placed = ([x, y]) => ({ left: percent(x), top: percent(y) });
 
 export class Overlay {
@@ -30,7 +31,10 @@ export class Overlay {
     const { figures = () => null, selected = null, draft = null } = options;
     const size = [this.element.clientWidth, this.element.clientHeight];
     if (!size[0]) return;
-    const outlines = shapes.map((shape, index) => outline(shape, size, shape === selected ? "selected" : "", index));
+    // Lines and marks lie on top, so that they can be picked within a polygon.
+    const outlines = shapes
+      .toSorted((one, other) => other.points.length - one.points.length)
+      .map((shape) => outline(shape, size, shape === selected ? "selected" : "", shapes.indexOf(shape)));
     updateChildren(this.#drawing, outlines, draft && outline(draft, size, "draft"));
     updateChildren(
       this.#labels,
@@ -55,7 +59,8 @@ function outline({ kind, points }, size, state, index = null) {
   if (kind === "mark") d += "m-7,0h14m-7,-7v14";
   if (kind === "line" && points.length === 2) {
     const at = wayIn(pixels);
-    d += `M${at(0)}L${at(ARROW_PX)}M${at(ARROW_PX - HEAD_PX, HEAD_PX)}L${at(ARROW_PX)}L${at(ARROW_PX - HEAD_PX, -HEAD_PX)}`;
+    const head = [at(ARROW_PX - HEAD_PX, HEAD_PX), at(ARROW_PX), at(ARROW_PX - HEAD_PX, -HEAD_PX)];
+    d += `M${at(0)}L${at(ARROW_PX)}M${head.join("L")}`;
   }
   const strokes = ["grip", "edge", "stroke"].map((part) => svg("path", { class: part, d }));
   return svg("g", { class: `shape ${kind} ${state}`, "data-shape": index }, strokes);
@@ -66,7 +71,10 @@ function label({ kind, points }, title, figures, [, height]) {
   const [lowest] = points.toSorted((one, other) => other[1] - one[1]);
   const [x, y] = [kind === "line" ? lowest[0] : middleOf(points)[0], lowest[1]];
   const slide = x < 0.2 || x > 0.8 ? -x : -0.5;
-  const style = { ...placed([x, y]), translate: `${percent(slide)} ${(1 - y) * height > LABEL_ROOM_PX ? "10px" : "calc(-100% - 10px)"}` };
+  const style = {
+    ...placed([x, y]),
+    translate: `${percent(slide)} ${(1 - y) * height > LABEL_ROOM_PX ? "10px" : "calc(-100% - 10px)"}`,
+  };
   return h("span", { class: `label ${kind}`, style }, h("b", {}, title), figures && h("span", {}, figures));
 }
 
@@ -74,5 +82,9 @@ function directionLabel(line, size) {
   const at = wayIn(inPixels(line.points, size));
   const [[x, y], [tipX, tipY]] = [at(ARROW_PX + 4), at(ARROW_PX + 5)];
   const translate = [tipX - x, tipY - y].map((step) => percent((step - 1) / 2)).join(" ");
-  return h("span", { class: "label direction", style: { ...placed([x / size[0], y / size[1]]), translate } }, directionName(line, "in"));
+  return h(
+    "span",
+    { class: "label direction", style: { ...placed([x / size[0], y / size[1]]), translate } },
+    directionName(line, "in"),
+  );
 }

@@ -55,7 +55,7 @@ export class Trails {
   paint(context, unit) {
     for (const [id, steps] of this.#steps) {
       for (let index = 1; index < steps.length; index++) {
-        const widthPx = 3.5 - (3 * (steps.at(-1).at - steps[index].at)) / TRAIL_MS;
+        const widthPx = 4.5 - (3.5 * (steps.at(-1).at - steps[index].at)) / TRAIL_MS;
         paintPath(context, unit, [steps[index - 1].foot, steps[index].foot], colourOf(id), widthPx);
       }
     }

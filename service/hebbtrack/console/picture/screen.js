@@ -14,7 +14,9 @@ export function decodeJpeg(base64) {
 export async function stillOf({ session, signal }, id) {
   if (session.cameras.get(id)?.state !== "online") return null;
   const path = `cameras/${id}/snapshot.jpg`;
-  return (await session.api.blob(path, { width: STILL_WIDTH_PX }, signal).then(createImageBitmap, ignoreRefusal)) ?? null;
+  return (
+    (await session.api.blob(path, { width: STILL_WIDTH_PX }, signal).then(createImageBitmap, ignoreRefusal)) ?? null
+  );
 }
 
 export class Screen {
@@ -46,7 +48,10 @@ export class Screen {
     this.#picture?.close();
     [this.#picture, this.#paint] = [picture, paint];
     // A preview's height is rounded, so its exact shape would make the screen tremble.
-    const [aspect, shown] = [picture && picture.width / picture.height, this.element.style.getPropertyValue("--aspect")];
+    const [aspect, shown] = [
+      picture && picture.width / picture.height,
+      this.element.style.getPropertyValue("--aspect"),
+    ];
     if (aspect && Math.abs(shown / aspect - 1) > 0.01) this.element.style.setProperty("--aspect", aspect);
     this.repaint();
   }

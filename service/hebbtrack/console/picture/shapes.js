@@ -20,7 +20,8 @@ export const KINDS = {
   },
   zone: {
     field: "zones",
-    read: (zones) => zones.map(({ name, polygon, loitering_s }) => ({ name, points: polygon, loitering: loitering_s ?? "" })),
+    read: (zones) =>
+      zones.map(({ name, polygon, loitering_s }) => ({ name, points: polygon, loitering: loitering_s ?? "" })),
     write: (shapes) =>
       shapes.map(({ name, points, loitering }) => ({
         name: name.trim(),
@@ -52,7 +53,7 @@ export function shapesOf(camera, kinds = Object.keys(KINDS)) {
   return camera ? kinds.flatMap(read) : [];
 }
 
-export const countersOf = (camera) => shapesOf(camera, ["zone", "line"]);
+export const countersOf = (camera) => shapesOf(camera, ["line", "zone"]);
 
 /** Masks and marks have no name, so they go by their number. */
 export function titleOf(shape, shapes) {

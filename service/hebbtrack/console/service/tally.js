@@ -19,11 +19,21 @@ export class Tally {
   /** It asks only while `isWatched()`, and calls `onchange` with each answer. */
   constructor({ session, signal }, id, isWatched, onchange) {
     const spoil = () => (this.#staleUntil = performance.now() + SETTLING_MS);
-    session.on("event", ({ camera, line, zone, type }) => camera === id && (line || zone || type === "identity.deleted") && spoil(), signal);
+    session.on(
+      "event",
+      ({ camera, line, zone, type }) => camera === id && (line || zone || type === "identity.deleted") && spoil(),
+      signal,
+    );
     session.on("events", spoil, signal);
     whileShown(CHECK_MS, signal, async () => {
       const { lines = [], zones = [] } = session.cameras.get(id) ?? {};
-      const query = { camera: id, after: midnight().toJSON(), before: midnight(1).toJSON(), bucket: "total", tz: TIME_ZONE };
+      const query = {
+        camera: id,
+        after: midnight().toJSON(),
+        before: midnight(1).toJSON(),
+        bucket: "total",
+        tz: TIME_ZONE,
+      };
       const question = JSON.stringify([query, lines, zones]);
       const askedAt = performance.now();
       const isFresh = question === this.#question && this.#askedAt > Math.max(this.#staleUntil, askedAt - FRESH_MS);

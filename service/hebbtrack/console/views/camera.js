@@ -16,7 +16,11 @@ const FOREGROUND =
   "Put a mask over anything that keeps flickering.";
 
 function idFor(name, taken) {
-  const words = name.normalize("NFKD").replaceAll(/\p{M}/gu, "").toLowerCase().match(/[a-z0-9]+/g);
+  const words = name
+    .normalize("NFKD")
+    .replaceAll(/\p{M}/gu, "")
+    .toLowerCase()
+    .match(/[a-z0-9]+/g);
   const stem = words?.join("-").slice(0, MAX_STEM) ?? "camera";
   for (let number = 1; ; number++) {
     const id = number === 1 ? stem : `${stem}-${number}`;
@@ -55,7 +59,10 @@ export function cameraView(page) {
     linkButton("Draw", `#/draw/${id}`, { symbol: "draw" }),
     camera.read_only.length === 0 && button("Remove", remove, { symbol: "remove", class: "danger" }),
   ];
-  return [heading(session.nameOf(id), actions, BACK), h("div", { class: "halves" }, diagnosis(page), cameraForm(page, camera, save))];
+  return [
+    heading(session.nameOf(id), actions, BACK),
+    h("div", { class: "halves" }, diagnosis(page), cameraForm(page, camera, save)),
+  ];
 }
 
 function diagnosis(page) {
@@ -70,6 +77,11 @@ function diagnosis(page) {
   };
   session.on("cameras", update, signal);
   update();
-  const picture = h("div", { class: "card" }, screen.stage, h("div", { class: "padded" }, field("Show the foreground", toggle, FOREGROUND)));
+  const picture = h(
+    "div",
+    { class: "card" },
+    screen.stage,
+    h("div", { class: "padded" }, field("Show the foreground", toggle, FOREGROUND)),
+  );
   return h("div", { class: "stack" }, picture, panel("Health", state));
 }

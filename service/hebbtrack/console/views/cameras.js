@@ -5,7 +5,8 @@ import { h, updateChildren } from "../parts/dom.js";
 import { emptyState } from "../parts/notices.js";
 import { health, stateBadge } from "./health.js";
 
-export const addCameraLink = ({ readOnly }, kind = "") => !readOnly && linkButton("Add camera", "#/add", { symbol: "add", class: kind });
+export const addCameraLink = ({ readOnly }, kind = "") =>
+  !readOnly && linkButton("Add camera", "#/add", { symbol: "add", class: kind });
 
 export function noCameras(session) {
   const text = session.readOnly
@@ -37,6 +38,13 @@ export function camerasView(page) {
   const { session, signal, reload } = page;
   const ids = [...session.cameras.keys()];
   session.on("cameras", () => [...session.cameras.keys()].join() !== ids.join() && reload(), signal);
-  const entries = h("div", { class: "stack" }, ids.map((id) => entry(page, id)));
-  return [heading("Cameras", ids.length > 0 && addCameraLink(session, "primary")), ids.length ? entries : noCameras(session)];
+  const entries = h(
+    "div",
+    { class: "stack" },
+    ids.map((id) => entry(page, id)),
+  );
+  return [
+    heading("Cameras", ids.length > 0 && addCameraLink(session, "primary")),
+    ids.length ? entries : noCameras(session),
+  ];
 }

@@ -40,7 +40,9 @@ export function connectionTest({ session, signal }, request) {
       (found) => (found.ok ? success(found) : failure(`${cause(found.error)} ${adviceOn(found.error)}`)),
       ({ message }) => note(message, "bad"),
     );
-    if (!current.aborted) setChildren(result, content);
+    if (current.aborted) return;
+    setChildren(result, content);
+    result.scrollIntoView({ block: "nearest" });
   }
 
   return { button: button("Test connection", run), result, forget };

@@ -14,7 +14,14 @@ import { queryOf } from "../service/api.js";
 import { noCameras } from "./cameras.js";
 import { heatMap } from "./heat-map.js";
 
-const BUCKET_NAMES = { minute: "minute", "15min": "15 minutes", hour: "hour", day: "day", week: "week", month: "month" };
+const BUCKET_NAMES = {
+  minute: "minute",
+  "15min": "15 minutes",
+  hour: "hour",
+  day: "day",
+  week: "week",
+  month: "month",
+};
 
 function zoneFigures(zone, { entered, mean_dwell_s, max_dwell_s, peak_occupancy, loitering, mean_speed }) {
   return [
@@ -51,7 +58,7 @@ export function countsView(page) {
     const question = { ...span, bucket: bucketFor(span), tz: TIME_ZONE };
     const ask = (bucket) => session.api.all("counts", { ...question, bucket }, signal);
     const [items, totals] = await Promise.all([ask(question.bucket), ask("total")]);
-    const counters = shapes.toReversed().flatMap((shape) => {
+    const counters = shapes.flatMap((shape) => {
       const isIts = (item) => item[shape.kind] === shape.name;
       const link = `#/tracks${queryOf({ ...period, place: `${camera}/${shape.kind}/${shape.name}` })}`;
       return totals.some(isIts) ? counter(shape, items.filter(isIts), totals.find(isIts), question.bucket, link) : [];
@@ -62,12 +69,25 @@ export function countsView(page) {
       h("small", {}, `A bar for each ${BUCKET_NAMES[question.bucket]}, in ${TIME_ZONE} time.`),
       exportButton(session.api, `counts-${camera}`, "csv", () => ({ ...question, what: "counts" }), "Export as CSV"),
     );
-    const draw = !session.readOnly && linkButton("Draw a line or zone", `#/draw/${camera}`, { symbol: "draw", class: "primary" });
-    const invitation = emptyState("Nothing is being counted", "A line or zone drawn now also counts everyone who has passed before.", draw);
-    return h("div", { class: "halves" }, h("div", { class: "stack" }, counters.length ? [counters, footer] : invitation), heatMap({ session, signal }, span));
+    const draw =
+      !session.readOnly && linkButton("Draw a line or zone", `#/draw/${camera}`, { symbol: "draw", class: "primary" });
+    const invitation = emptyState(
+      "Nothing is being counted",
+      "A line or zone drawn now also counts everyone who has passed before.",
+      draw,
+    );
+    return h(
+      "div",
+      { class: "halves" },
+      h("div", { class: "stack" }, counters.length ? [counters, footer] : invitation),
+      heatMap({ session, signal }, span),
+    );
   }
 
   const cameras = [...session.cameras.keys()].map((id) => [id, session.nameOf(id)]);
-  const fields = [field("Camera", select(cameras, query.get("camera"), { name: "camera" })), periodFields(query, "today")];
+  const fields = [
+    field("Camera", select(cameras, query.get("camera"), { name: "camera" })),
+    periodFields(query, "today"),
+  ];
   return [heading("Counts", button("Refresh", reload)), ...filtered(page, fields, search)];
 }

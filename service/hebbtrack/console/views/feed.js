@@ -17,7 +17,11 @@ export function eventFeed({ session, id, signal }) {
       h("span", { class: "what" }, eventWords(event), where),
       h("time", { datetime: event.time }, when(event.time)),
     ];
-    return h("li", { title: event.error }, event.track ? h("a", { href: `#/track/${event.track}` }, content) : h("div", {}, content));
+    return h(
+      "li",
+      { title: event.error },
+      event.track ? h("a", { href: `#/track/${event.track}` }, content) : h("div", {}, content),
+    );
   }
 
   function add(event) {

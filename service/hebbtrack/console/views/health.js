@@ -6,12 +6,16 @@ import { note } from "../parts/notices.js";
 import { cause } from "../parts/words.js";
 import { stateOf } from "../picture/live-screen.js";
 
-const OVERLOAD = "The machine cannot keep up, so frames are dropped. Use the camera's substream, or lower its frames a second.";
+const OVERLOAD =
+  "The machine cannot keep up, so frames are dropped. Use the camera's substream, or lower its frames a second.";
 /** What to try, for words in the service's account of a failure. */
 const ADVICE = [
   [/user name/, "Some cameras have a separate account for their streams."],
   [/no stream at this path/, "The path differs by make: see the examples under Address."],
-  [/did not answer|cannot reach/, "Is the camera on, on the same network as the service, and RTSP turned on in its settings?"],
+  [
+    /did not answer|cannot reach/,
+    "Is the camera on, on the same network as the service, and RTSP turned on in its settings?",
+  ],
   [/single picture/, "Use the address of its video stream."],
 ];
 

@@ -18,11 +18,15 @@ export function heatMap(page, span) {
     const asking = session.api.blob("heatmap.png", { ...span, width: WIDTH_PX }, signal).then(createImageBitmap);
     const [heat, still] = await Promise.all([asking, stillOf(page, span.camera)]);
     screen.notice = "";
-    if (still) screen.show(still, (context) => context.drawImage(heat, 0, 0, context.canvas.width, context.canvas.height));
+    if (still)
+      screen.show(still, (context) => context.drawImage(heat, 0, 0, context.canvas.width, context.canvas.height));
     else screen.show(heat);
   }
 
   load().catch(({ message }) => (screen.notice = message));
-  const about = [h("h2", {}, "Heat map"), h("small", {}, "Where people's feet were in this period. The warmer, the more time was spent there.")];
+  const about = [
+    h("h2", {}, "Heat map"),
+    h("small", {}, "Where people's feet were in this period. The brighter, the more time was spent there."),
+  ];
   return h("section", { class: "card" }, h("div", { class: "padded" }, about), screen.stage);
 }

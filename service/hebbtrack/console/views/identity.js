@@ -15,7 +15,7 @@ export async function identityView({ session, id, signal, reload }) {
   const { visits, visit_count: count } = identity;
 
   async function erase() {
-    const consequence = `This deletes ${plural(count, "visit")}, with the paths, pictures and events. It cannot be undone.`;
+    const consequence = `This deletes ${plural(count, "visit")} for good, with the paths, pictures and events.`;
     if (!(await confirmed("Erase this person?", consequence, "Erase"))) return;
     erasing = true;
     await session.api.send("DELETE", `identities/${identity.id}`);
@@ -29,9 +29,14 @@ export async function identityView({ session, id, signal, reload }) {
     ["Time in view", visits.length === count && duration(visits.reduce((sum, visit) => sum + visit.duration_s, 0))],
     ["Id", h("code", {}, identity.id)],
   ]);
-  const caution = h("small", {}, "People are recognised by their clothes, so those who dress alike may be taken for one.");
+  const caution = h(
+    "small",
+    {},
+    "People are recognised by their clothes, so those who dress alike may be taken for one.",
+  );
   const action = !session.readOnly && button("Erase this person", erase, { symbol: "remove", class: "danger" });
-  const title = visits.length === count ? plural(count, "visit") : `The newest ${visits.length} of ${plural(count, "visit")}`;
+  const title =
+    visits.length === count ? plural(count, "visit") : `The newest ${visits.length} of ${plural(count, "visit")}`;
   return [
     heading(`Person ${shortId(identity.id)}`, action, BACK),
     h("section", { class: "card profile" }, thumbnail(identity), h("div", { class: "stack" }, known, caution)),

@@ -22,6 +22,8 @@ export function liveView(page) {
   session.on("cameras", arrange, signal);
   arrange();
   const isOneOfMany = id && session.cameras.size > 1;
-  const actions = isOneOfMany ? linkButton("All cameras", "#/live") : session.cameras.size > 0 && addCameraLink(session);
+  const actions = isOneOfMany
+    ? linkButton("All cameras", "#/live")
+    : session.cameras.size > 0 && addCameraLink(session);
   return [heading("Live", actions), h("div", { class: "split" }, wall, eventFeed(page))];
 }

@@ -24,7 +24,7 @@ export function replay({ session, signal }, track, path, still) {
   }
   const [times, feet] = [path.map(({ time }) => Date.parse(time)), path.map(({ box }) => footOf(box))];
   const last = path.length - 1;
-  const slider = h("input", { type: "range", max: last, value: 0, "aria-label": "Time", oninput: () => (play(false), show()) });
+  const slider = h("input", { type: "range", max: last, value: 0, "aria-label": "Time", oninput: seek });
   const [readout, speed] = [h("time", {}), select(SPEEDS, "1", { "aria-label": "Speed" })];
   const toggle = button("", () => play(animation === null), { class: "primary square" });
   let animation = null;
@@ -43,6 +43,11 @@ export function replay({ session, signal }, track, path, still) {
     screen.repaint();
   }
 
+  function seek() {
+    play(false);
+    show();
+  }
+
   function play(playing) {
     cancelAnimationFrame(animation);
     animation = null;
@@ -55,7 +60,10 @@ export function replay({ session, signal }, track, path, still) {
       [time, before] = [time + Math.max(now - before, 0) * speed.value, now];
       let index = slider.valueAsNumber;
       while (times[index + 1] <= time) index++;
-      if (index !== slider.valueAsNumber) (slider.value = index), show();
+      if (index !== slider.valueAsNumber) {
+        slider.value = index;
+        show();
+      }
       if (index === last || signal.aborted) play(false);
       else animation = requestAnimationFrame(step);
     });
@@ -66,9 +74,16 @@ export function replay({ session, signal }, track, path, still) {
   play(!matchMedia("(prefers-reduced-motion: reduce)").matches);
   const isCut = Date.parse(track.started_at) + 1000 * track.duration_s - times[last] > CUT_SHORT_MS;
   const caption = [
-    still ? "No video is stored: the path is drawn over the camera's present view." : "The camera has no picture now to draw the path over.",
+    still
+      ? "No video is stored: the path is drawn over the camera's present view."
+      : "The camera has no picture now to draw the path over.",
     isCut && ` The replay ends at ${clock(times[last])}; the export has all that is stored.`,
   ];
   const player = h("div", { class: "player" }, toggle, slider, readout, speed);
-  return h("div", { class: "card board" }, screen.stage, h("div", { class: "padded stack" }, player, h("small", {}, caption)));
+  return h(
+    "div",
+    { class: "card board" },
+    screen.stage,
+    h("div", { class: "padded stack" }, player, h("small", {}, caption)),
+  );
 }

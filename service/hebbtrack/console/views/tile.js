@@ -15,20 +15,27 @@ export function tile(page, id) {
   const screen = new LiveScreen(page, id);
   const overlay = new Overlay(screen, signal);
   const tally = new Tally(page, id, () => screen.isWatched, update);
-  const [caption, totals] = [h("div", { class: "caption" }), h("ul", { class: "totals", "aria-label": "Counts today" })];
+  const [name, inView] = [h("div", { class: "title" }), h("span", { class: "quiet in-view" })];
+  const totals = h("ul", { class: "totals", "aria-label": "Counts today" });
   let tracks = null;
 
   /** Pairs of a number and what it counts. */
   function figuresOf(shape) {
     const today = tally.of(shape);
     if (shape.kind === "line") return ["in", "out"].map((way) => [today?.[way] ?? "–", directionName(shape, way)]);
-    return [[tracks?.filter(({ zones }) => zones.includes(shape.name)).length ?? "–", "now"], [today?.entered ?? "–", "today"]];
+    const inside = tracks?.filter(({ zones }) => zones.includes(shape.name)).length;
+    return [
+      [today?.entered ?? "–", "entered"],
+      [inside ?? "–", "inside now"],
+    ];
   }
 
   function total(shape) {
-    const figures = figuresOf(shape).map(([count, word]) => h("span", {}, h("b", {}, count.toLocaleString()), " ", word, " "));
-    const name = h("span", { class: `name ${shape.kind}` }, icon(shape.kind), h("span", {}, shape.name), " ");
-    return h("li", {}, h("a", { href: `#/counts?camera=${id}` }, name, figures));
+    const figures = figuresOf(shape).map(([count, word]) =>
+      h("span", {}, h("b", {}, count.toLocaleString()), " ", word, " "),
+    );
+    const label = h("span", { class: `name ${shape.kind}` }, icon(shape.kind), h("span", {}, shape.name), " ");
+    return h("li", {}, h("a", { href: `#/counts?camera=${id}` }, label, figures));
   }
 
   function update() {
@@ -36,17 +43,31 @@ export function tile(page, id) {
     if (!camera) return;
     if (camera.state !== "online") tracks = null;
     const shapes = countersOf(camera);
-    overlay.show(shapes, { figures: (shape) => figuresOf(shape).map((figure) => figure.join(" ")).join(" · ") });
+    overlay.show(shapes, {
+      figures: (shape) =>
+        figuresOf(shape)
+          .map((figure) => figure.join(" "))
+          .join(" · "),
+    });
     const title = h("h2", {}, h("a", { href: `#/live/${id}` }, session.nameOf(id)));
     updateChildren(name, title, stateBadge(camera));
     inView.textContent = tracks ? `${tracks.length} in view` : "";
-    const invitation = h("li", { class: "invitation" }, h("a", { href: `#/draw/${id}` }, "Draw a line or a zone"), " to start counting.");
-    updateChildren(totals, shapes.length ? shapes.map(total) : !session.readOnly && invitation);
+    const invitation = h(
+      "li",
+      { class: "invitation" },
+      h("a", { href: `#/draw/${id}` }, "Draw a line or a zone"),
+      " to start counting.",
+    );
+    updateChildren(
+      totals,
+      shapes.length ? [h("li", { class: "today" }, "Today"), shapes.map(total)] : !session.readOnly && invitation,
+    );
   }
 
-  const [name, inView] = [h("div", { class: "title" }), h("span", { class: "quiet in-view" })];
-  const link = (label, view, symbol) => linkButton(h("span", {}, label), `#/${view}/${id}`, { symbol, class: "plain", "aria-label": label });
-  caption.append(name, inView, ...(session.readOnly ? [] : [link("Draw", "draw", "draw")]), link("Settings", "camera", "settings"));
+  const link = (label, view, symbol) =>
+    linkButton(h("span", {}, label), `#/${view}/${id}`, { symbol, class: "plain", "aria-label": label, title: label });
+  const links = [!session.readOnly && link("Draw", "draw", "draw"), link("Settings", "camera", "settings")];
+  const caption = h("div", { class: "caption" }, name, inView, links);
   screen.onframe = (frame) => {
     tracks = frame.tracks;
     update();

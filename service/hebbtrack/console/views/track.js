@@ -34,10 +34,17 @@ export async function trackView(page) {
     ["End", track.state === "ended" ? (ENDINGS[track.reason] ?? track.reason) : "Still in view"],
     ["Id", h("code", {}, track.id)],
   ]);
-  const visits = linkButton(`This person: ${plural(identity.visit_count, "visit")}`, `#/identity/${identity.id}`, { symbol: "tracks" });
+  const visits = linkButton(`This person: ${plural(identity.visit_count, "visit")}`, `#/identity/${identity.id}`, {
+    symbol: "tracks",
+  });
   const query = () => ({ what: "paths", track: track.id });
   const exports = ["csv", "jsonl", "mot"].map((format) => exportButton(api, `track-${track.id}`, format, query));
-  const side = h("div", { class: "stack" }, h("section", { class: "card stack" }, thumbnail(track), known, visits), panel("Export its path", row(exports)));
+  const side = h(
+    "div",
+    { class: "stack" },
+    h("section", { class: "card stack" }, thumbnail(track), known, visits),
+    panel("Export its path", row(exports)),
+  );
   return [
     heading(`Track ${shortId(track.id)}`, [], ["Tracks", "#/tracks"]),
     h("div", { class: "split" }, replay(page, track, path, still), side),

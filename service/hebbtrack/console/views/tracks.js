@@ -10,20 +10,42 @@ import { countersOf } from "../picture/shapes.js";
 import { gallery, identityCard, trackCard } from "./visits.js";
 
 const PAGE = 48;
-const DURATIONS = [["", "Any"], ["5", "5 s or more"], ["30", "30 s or more"], ["120", "2 min or more"], ["600", "10 min or more"]];
-const SHOWN = [["", "Every track"], ["present", "In view now"], ["returned", "People who came back"]];
+const DURATIONS = [
+  ["", "Any"],
+  ["5", "5 s or more"],
+  ["30", "30 s or more"],
+  ["120", "2 min or more"],
+  ["600", "10 min or more"],
+];
+const SHOWN = [
+  ["", "Every track"],
+  ["present", "In view now"],
+  ["returned", "People who came back"],
+];
 
 /** A place is a camera, or one of its lines or zones, as `CAMERA/KIND/NAME`. */
 function places(session) {
   const within = (camera) =>
-    countersOf(camera).map(({ kind, name }) => [`${camera.id}/${kind}/${name}`, `\u2003${kind === "line" ? "Crossed" : "Entered"} ${name}`]);
-  return [["", "All cameras"], ...[...session.cameras.values()].flatMap((camera) => [[camera.id, session.nameOf(camera.id)], ...within(camera)])];
+    countersOf(camera).map(({ kind, name }) => [
+      `${camera.id}/${kind}/${name}`,
+      `\u2003${kind === "line" ? "Crossed" : "Entered"} ${name}`,
+    ]);
+  return [
+    ["", "All cameras"],
+    ...[...session.cameras.values()].flatMap((camera) => [[camera.id, session.nameOf(camera.id)], ...within(camera)]),
+  ];
 }
 
 function filterOf(values) {
   const [camera, kind, ...name] = values.place.split("/");
   const state = values.show === "present" ? "moving,stopped,occluded" : null;
-  return { camera, state, min_duration: values.min_duration, ...spanOf(values), ...(kind && { [kind]: name.join("/") }) };
+  return {
+    camera,
+    state,
+    min_duration: values.min_duration,
+    ...spanOf(values),
+    ...(kind && { [kind]: name.join("/") }),
+  };
 }
 
 export function tracksView(page) {
@@ -50,8 +72,18 @@ export function tracksView(page) {
         ? emptyState("Nothing matches", "Try a longer period, or fewer filters.")
         : emptyState("No tracks yet", "Everyone who passes a camera gets a track, and will appear here.");
     }
-    const exports = ["csv", "jsonl"].map((format) => exportButton(api, "tracks", format, () => ({ ...filter, what: "tracks" })));
-    return [cards, h("div", { class: "row apart" }, row(more), !ofPeople && row(h("span", { class: "quiet" }, "Export all that match"), exports))];
+    const exports = ["csv", "jsonl"].map((format) =>
+      exportButton(api, "tracks", format, () => ({ ...filter, what: "tracks" })),
+    );
+    return [
+      cards,
+      h(
+        "div",
+        { class: "row apart" },
+        row(more),
+        !ofPeople && row(h("span", { class: "quiet" }, "Export all that match"), exports),
+      ),
+    ];
   }
 
   const choice = (label, name, choices) => field(label, select(choices, query.get(name), { name }));
