@@ -141,7 +141,7 @@ class Event:
     key: str | None = None
     """Names a line or zone event. An `event.retracted` has the key of the one that it undoes."""
     undoes: EventType | None = None
-    """`event.retracted`: the type of that event. Its line, direction, zone, dwell and speed are repeated too."""
+    """`event.retracted`: the type of that event. Its time, line, direction, zone, dwell and speed are repeated too."""
     target: int | None = None
     """`event.retracted`: the `seq` of that event. It is filled in by whatever numbers the events."""
     moved: bool | None = None
