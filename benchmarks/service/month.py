@@ -1,4 +1,4 @@
-"""How long counts, heat maps and exports take over a month of one busy camera, and a newly drawn line's pass over it."""
+"""How long counts, heat maps and exports take over a month of one busy camera, and a new line's pass over it."""
 
 import json
 import time
@@ -58,8 +58,8 @@ def month_tables(tracks: int = MONTH_TRACKS) -> Iterator[Table]:
     rows = [(name, *small[name], *large[name]) for name in small]
     columns = ("", *(f"{size:,} tracks: {unit}" for size in sizes for unit in ("clock", "CPU")))
     note = (
-        f"One camera over {DAYS} days, with some {FPS * sum(VISIT_S) // 2} points a track. Each request covers the month "
-        "but for half an hour at each end, and its time is the median of three. CPU is the service's, in ticks of 10 ms."
+        f"One camera over {DAYS} days, with some {FPS * sum(VISIT_S) // 2} points a track. A request covers "
+        "the month less half an hour at each end, and is the median of three. CPU is the service's, in ticks of 10 ms."
     )
     yield Table("A month", columns, rows, note)
 

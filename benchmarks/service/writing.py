@@ -48,9 +48,9 @@ def writing_tables(pieces: int = PIECES) -> Iterator[Table]:
         load = f"{piece_count // seconds} pieces, {event_count // seconds} events"
         rows.append((load, *(round(1e6 * cost_s) for cost_s in each_s), 100 * whole_s / seconds))
     note = (
-        f"CPU time of the real writer, with {COMMITS_A_SECOND} synced commits a second, on a store of {STORED_TRACKS:,} "
-        f"tracks. A piece has {FPS + REACH_FRAMES} points, and a track lasts {VISIT_S} s and sends one thumbnail. "
-        "Each cost is the difference between runs with and without that kind of record."
+        f"CPU time of the real writer, with {COMMITS_A_SECOND} synced commits a second, on a store of "
+        f"{STORED_TRACKS:,} tracks. A piece has {FPS + REACH_FRAMES} points, and a track lasts {VISIT_S} s and sends "
+        "one thumbnail. Each cost is the difference between runs with and without that kind of record."
     )
     yield Table("Writing", ("Each second", "µs a commit", "µs an event", "µs a piece", "% of a core"), rows, note)
 

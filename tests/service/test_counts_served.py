@@ -74,7 +74,7 @@ def test_a_dead_hosts_tracks_leave_their_zones(tmp_path, visits):
 
 
 def test_with_nothing_drawn_the_service_loads_no_numba(tmp_path, visits):
-    report = "import atexit, sys; atexit.register(lambda: print('numba' in sys.modules)); from hebbtrack import cli; cli.main()"
+    report = "import atexit, sys, hebbtrack.cli as c; atexit.register(lambda: print('numba' in sys.modules)); c.main()"
     with serving(tmp_path, visits, program=(sys.executable, "-c", report)) as served:
         eventually(lambda: any(served.items("/v1/tracks", min_duration=1)))
         assert served.http.get("/v1/heatmap.png").is_success

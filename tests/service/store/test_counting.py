@@ -1,4 +1,4 @@
-"""Whatever happens to a store, and however far the surveyor has come, its answers are those of the rule on its paths."""
+"""Whatever happens to a store, and however far the surveyor has come, its answers are the rule's on its paths."""
 
 import itertools
 from collections import Counter
@@ -258,6 +258,16 @@ def test_a_count_has_a_crossing_as_soon_as_it_is_told_and_only_once(database):
         counts.append(totals(database, DOOR).inward)
     assert counts == [0, 0, 1, 0, 1, 1]
     assert [event.get("target") for event in logged(database)] == [None, None, 2, None]
+
+
+def test_whoever_is_in_a_zone_as_it_is_drawn_enters_it_once(database):
+    start, _, piece = crossing("a", NOON)
+    store(database, [start, replace(piece, points=piece.points[:66])])
+    draw(database, {"hall": Layout(zones=(TILL,))})
+    store(database, [told(EventType.ZONE_ENTERED, "a-1", 6.6, zone="till")], first_n=3)
+    assert (totals(database, TILL).entered, totals(database, TILL).peak_occupancy) == (1, 1)
+    store(database, [told(EventType.ZONE_EXITED, "a-2", 7, zone="till", dwell_s=0.4)], first_n=4)
+    assert totals(database, TILL)[2:5] == (1, 0, 1)
 
 
 def test_a_crash_takes_back_what_the_path_never_came_to_and_ends_the_stay(database):

@@ -44,9 +44,7 @@ def records(connection: sa.Connection, camera: str, drawn: Sequence[Line | Zone]
     told = news.told_on(connection, camera)
     found = figures.find(connection, camera, list(map(figures.shape_of, drawn)))
     for shape, owed in zip(drawn, _owed(connection, found, span), strict=True):
-        ahead = news.ahead_of(owed, shape, told)
-        inside = owed.inside + int(tallies.arrivals(ahead).sum())
-        yield _record(connection, owed._replace(marks=tallies.joined(owed.marks, ahead), inside=inside), span)
+        yield _record(connection, owed, news.ahead_of(owed, shape, told), span)
 
 
 def tracks_through(
@@ -107,12 +105,13 @@ def _owed(connection: sa.Connection, drawn: Sequence[Figure], span: Span) -> lis
     return survey.to_the_ends(connection, drawn, sorted(waiting), bookmarks, Visit.is_owed_to)
 
 
-def _record(connection: sa.Connection, owed: Findings, span: Span) -> Record:
+def _record(connection: sa.Connection, owed: Findings, ahead: Marks, span: Span) -> Record:
     """Who was inside is worked out backwards from who is now, so it does not depend on hours that have expired."""
-    marks = tallies.joined(tallies.marks_around(connection, owed.figure, *span), owed.marks)
+    marks = tallies.joined(tallies.marks_around(connection, owed.figure, *span), owed.marks, ahead)
+    inside_now = len(owed.stays) + int(tallies.arrivals(ahead).sum())
     since = marks["time_ms"] >= span[0]
     net = int(tallies.arrivals(marks)[since].sum()) + tallies.net_beyond(connection, owed.figure, span[1])
-    return Record(marks.compress(since & (marks["time_ms"] < span[1])), owed.inside - net)
+    return Record(marks.compress(since & (marks["time_ms"] < span[1])), inside_now - net)
 
 
 def _tracks_on(connection: sa.Connection, camera: str, drawn: Line | Zone, span: Span) -> NDArray[np.int64]:

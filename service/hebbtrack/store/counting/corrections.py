@@ -6,7 +6,7 @@ import sqlalchemy as sa
 from hebbtrack.store import paths
 from hebbtrack.store.counting import figures, findings, survey, tallies, visits, warmth
 from hebbtrack.store.counting.figures import FOREVER_MS, HEAT, Figure
-from hebbtrack.store.counting.visits import NOT_BEGUN, Bookmark, Visit
+from hebbtrack.store.counting.visits import AT_THE_START, NOT_BEGUN, Visit
 from hebbtrack.store.counting.walks import Walks
 from hebbtrack.store.packing import TIME_MS
 from hebbtrack.store.tables import bookmarks, uncounted
@@ -21,7 +21,7 @@ def withdraw(connection: sa.Connection, track: int, *, keep_counts: bool = False
     drawn = figures.of_camera(connection, visit.camera)
     begun = visits.bookmarks_of(connection, [visit]).get(track, {})
     for figure in drawn:
-        through_ms = begun.get(figure.number, Bookmark()).through_ms if visit.is_owed_to(figure) else FOREVER_MS
+        through_ms = begun.get(figure.number, AT_THE_START).through_ms if visit.is_owed_to(figure) else FOREVER_MS
         if figure.shape == HEAT:
             _cool(connection, figure, visit, through_ms)
         elif keep_counts:

@@ -10,11 +10,10 @@ import sqlalchemy as sa
 from hebbtrack.store import tables
 from hebbtrack.store.counting import tallies, warmth
 from hebbtrack.store.counting.figures import FOREVER_MS, HEAT, Figure
-from hebbtrack.store.counting.tallies import Marks
-from hebbtrack.store.counting.visits import Bookmark, Bookmarks
+from hebbtrack.store.counting.tallies import Kind, Marks
+from hebbtrack.store.counting.visits import AT_THE_START, Bookmark, Bookmarks
 from hebbtrack.store.counting.walks import Walks
 from hebbtrack.store.counting.warmth import NO_FOOTPRINTS, Footprints
-from hebbtrack.store.packing import TIME_MS
 from hebbtrack.store.prepared import Prepared, listed
 
 _SET_BOOKMARK = Prepared(sa.insert(tables.bookmarks).prefix_with("OR REPLACE"))
@@ -34,38 +33,32 @@ class Findings(NamedTuple):
     """The tracks that were followed to their ends."""
     bookmarks: dict[int, Bookmark]
     """Of the others."""
-    inside: int = 0
-    """How many of the others are in the zone."""
+    stays: dict[int, Kind]
+    """For those of the others that are in the zone, the last mark of their stay."""
 
 
 def measure(figure: Figure, walks: Walks, owed: Collection[int], bookmarks: Bookmarks, *, to_the_end: bool) -> Findings:
     """Go on from the bookmarks with the tracks that are `owed`. `to_the_end` says that `walks` lack no point."""
     numbers = [visit.number for visit in walks.visits]
-    counts = np.array([number in owed for number in numbers], np.bool_)
-    ending = counts & np.array([to_the_end and not visit.running for visit in walks.visits], np.bool_)
-    begun = [bookmarks[n].get(figure.number, Bookmark()) if n in bookmarks else Bookmark() for n in numbers]
-    going_on = np.flatnonzero(counts & ~ending).tolist()
-    marks, footprints = tallies.joined(), NO_FOOTPRINTS
+    taken = np.array([number in owed for number in numbers], np.bool_)
+    ending = taken & np.array([to_the_end and not visit.running for visit in walks.visits], np.bool_)
+    begun = [bookmarks[n].get(figure.number, AT_THE_START) if n in bookmarks else AT_THE_START for n in numbers]
+    going_on = np.flatnonzero(taken & ~ending).tolist()
+    finished = [numbers[path] for path in np.flatnonzero(ending).tolist()]
+    reached_ms = {path: max(begun[path].through_ms, walks.last_ms(path)) for path in going_on}
     if figure.shape == HEAT:
-        footprints = warmth.footprints(walks, np.where(counts, [bookmark.through_ms for bookmark in begun], FOREVER_MS))
-        states, inside = dict.fromkeys(going_on, b""), 0
-    else:
-        from hebbtrack.store.counting import rule  # only now, so that a service with nothing drawn loads no numba
+        footprints = warmth.footprints(walks, np.where(taken, [bookmark.through_ms for bookmark in begun], FOREVER_MS))
+        left = {numbers[path]: Bookmark(through_ms) for path, through_ms in reached_ms.items()}
+        return Findings(figure, tallies.joined(), footprints, finished, left, {})
 
-        marks, memory = rule.follow(figure.drawn(), walks, [bookmark.state for bookmark in begun], ending)
-        marks = marks if counts.all() else marks[np.isin(marks["track"], list(owed))]
-        states, inside = (
-            {path: memory[path].tobytes() for path in going_on},
-            rule.inside(figure.drawn(), memory[going_on]),
-        )
-    left = {
-        numbers[path]: Bookmark(
-            max(begun[path].through_ms, int(walks.rows[walks.starts[path + 1] - 1, TIME_MS])), state
-        )
-        for path, state in states.items()
-        if walks.counts[path]
-    }
-    return Findings(figure, marks, footprints, [numbers[path] for path in np.flatnonzero(ending)], left, inside)
+    from hebbtrack.store.counting import rule  # only now, so that a service with nothing drawn loads no numba
+
+    drawn = figure.drawn()
+    marks, states = rule.follow(drawn, walks, [bookmark.state for bookmark in begun], ending)
+    marks = marks if taken.all() else marks[np.isin(marks["track"], list(owed))]
+    left = {numbers[path]: Bookmark(through_ms, states[path].tobytes()) for path, through_ms in reached_ms.items()}
+    stays = {numbers[path]: stay for path in going_on if (stay := rule.stay_of(drawn, states[path])) is not None}
+    return Findings(figure, marks, NO_FOOTPRINTS, finished, left, stays)
 
 
 def together(figure: Figure, parts: Sequence[Findings]) -> Findings:
@@ -73,7 +66,8 @@ def together(figure: Figure, parts: Sequence[Findings]) -> Findings:
     footprints = Footprints(*map(np.concatenate, zip(NO_FOOTPRINTS, *(part.footprints for part in parts), strict=True)))
     finished = [track for part in parts for track in part.finished]
     bookmarks = {track: bookmark for part in parts for track, bookmark in part.bookmarks.items()}
-    return Findings(figure, marks, footprints, finished, bookmarks, sum(part.inside for part in parts))
+    stays = {track: stay for part in parts for track, stay in part.stays.items()}
+    return Findings(figure, marks, footprints, finished, bookmarks, stays)
 
 
 def record(connection: sa.Connection, findings: Findings) -> None:

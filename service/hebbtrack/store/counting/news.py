@@ -34,9 +34,12 @@ _KINDS = {
     EventType.ZONE_LOITERING: Kind.LOITERING,
     EventType.ZONE_EXITED: Kind.EXITED,
 }
+# Whoever is in a zone as it is drawn is told to enter it then, though their path has been in it for longer.
+_FOLLOWS = {Kind.ENTERED: [Kind.EXITED], Kind.LOITERING: [Kind.ENTERED], Kind.EXITED: [Kind.ENTERED, Kind.LOITERING]}
 # The sum keeps SQLite on the index of open tracks.
 _RUNNING = Prepared(sa.select(*tracks.c["number", "id"]).where(is_open, tracks.c.camera + "" == sa.bindparam("camera")))
 
+_Mark = tuple[int, int, int, float, Kind]
 Told = Mapping[int, Sequence[Logged]]
 """The events that stand, by the number of their track."""
 
@@ -47,24 +50,21 @@ def told_on(connection: sa.Connection, camera: str) -> Told:
 
 
 def ahead_of(findings: Findings, drawn: Line | Zone, told: Told) -> Marks:
-    return np.array(list(_ahead_of(findings, drawn, told)), MARK)
-
-
-def _ahead_of(findings: Findings, drawn: Line | Zone, told: Told) -> Iterator[tuple[int, int, int, float, Kind]]:
-    field = "line" if isinstance(drawn, Line) else "zone"
-    for track, events in told.items():
+    field, since_seq = "line" if isinstance(drawn, Line) else "zone", findings.figure.since_seq
+    marks: list[_Mark] = []
+    for track in told.keys() & findings.bookmarks.keys():
         # Before the figure's time, the name may have been another shape's.
-        named = [
-            event for event in events if event.get(field) == drawn.name and event["seq"] > findings.figure.since_seq
-        ]
-        if not named or track not in findings.bookmarks:
-            continue
-        shown = findings.marks[findings.marks["track"] == track]
-        after_ms = shown["time_ms"].max(initial=findings.bookmarks[track].through_ms - RECENT_MS)
-        for event in named:
-            time_ms, kind = to_ms(parse_time(event["time"])), _KINDS[event.get("direction", event["type"])]
-            if (
-                time_ms >= after_ms
-                and not ((shown["kind"] == kind) & (abs(shown["time_ms"] - time_ms) <= SAME_MS)).any()
-            ):
-                yield time_ms, track, to_ms(event.get("dwell_s", 0)), event.get("speed", math.nan), kind
+        if events := [event for event in told[track] if event.get(field) == drawn.name and event["seq"] > since_seq]:
+            marks += _not_shown(findings, track, events)
+    return np.array(marks, MARK)
+
+
+def _not_shown(findings: Findings, track: int, events: Sequence[Logged]) -> Iterator[_Mark]:
+    shown, stay = findings.marks[findings.marks["track"] == track], findings.stays.get(track, Kind.EXITED)
+    after_ms = shown["time_ms"].max(initial=findings.bookmarks[track].through_ms - RECENT_MS)
+    for event in events:
+        time_ms, kind = to_ms(parse_time(event["time"])), _KINDS[event.get("direction", event["type"])]
+        is_shown = ((shown["kind"] == kind) & (abs(shown["time_ms"] - time_ms) <= SAME_MS)).any()
+        if time_ms >= after_ms and not is_shown and stay in _FOLLOWS.get(kind, [stay]):
+            stay = kind
+            yield time_ms, track, to_ms(event.get("dwell_s", 0)), event.get("speed", math.nan), kind

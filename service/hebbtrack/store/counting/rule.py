@@ -31,9 +31,11 @@ def follow(
     return _marks(np.concatenate([along, at_ends]), walks), memory[:, 0]
 
 
-def inside(drawn: Line | Zone, states: NDArray[np.void]) -> int:
-    """How many of the paths are in the zone."""
-    return int((states["side"] > 0).sum()) if isinstance(drawn, Zone) else 0
+def stay_of(drawn: Line | Zone, state: np.void) -> Kind | None:
+    """The last mark of the stay that a path is in, if it is in one."""
+    if isinstance(drawn, Line) or state["side"] <= 0:
+        return None
+    return Kind.LOITERING if state["loitered"] else Kind.ENTERED
 
 
 def _marks(events: NDArray[np.void], walks: Walks) -> Marks:

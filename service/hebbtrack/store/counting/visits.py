@@ -40,6 +40,7 @@ class Bookmark(NamedTuple):
     state: bytes = b""
 
 
+AT_THE_START = Bookmark()
 Bookmarks = dict[int, dict[int, Bookmark]]
 """By the numbers of the track and then of the figure."""
 

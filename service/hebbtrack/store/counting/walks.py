@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from hebbtrack.store import paths
 from hebbtrack.store.counting.figures import FOREVER_MS, Figure
-from hebbtrack.store.counting.visits import NOT_BEGUN, Bookmark, Bookmarks, Visit
+from hebbtrack.store.counting.visits import AT_THE_START, NOT_BEGUN, Bookmarks, Visit
 from hebbtrack.store.packing import TIME_MS, Rows, to_points
 
 # A track that lasts longer is gone through a stretch at a time, with a bookmark.
@@ -39,6 +39,9 @@ class Walks:
         self.counts = np.asarray(counts, np.int64)
         self.starts = np.concatenate([[0], np.cumsum(self.counts)])
 
+    def last_ms(self, path: int) -> int:
+        return int(self.rows[self.starts[path + 1] - 1, TIME_MS]) if self.counts[path] else NOT_BEGUN
+
     @cached_property
     def points(self) -> NDArray[np.void]:
         return to_points(self.rows)
@@ -48,7 +51,7 @@ def leg_for(visit: Visit, figures: Sequence[Figure], bookmarks: Bookmarks) -> Le
     """What the figure that is furthest behind still needs."""
     if visit.number not in bookmarks:
         return Leg(visit)
-    return Leg(visit, min(bookmarks[visit.number].get(figure.number, Bookmark()).through_ms for figure in figures))
+    return Leg(visit, min(bookmarks[visit.number].get(figure.number, AT_THE_START).through_ms for figure in figures))
 
 
 def batches(legs: Sequence[Leg]) -> Iterator[list[Leg]]:
