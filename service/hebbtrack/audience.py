@@ -17,7 +17,7 @@ class Audience:
     @contextmanager
     def watching(self, cameras: Collection[str]) -> Iterator[None]:
         """No cameras means all of them."""
-        viewer = Counter[str | None](cameras or [None])
+        viewer = Counter[str | None](cameras) or Counter([None])
         self._viewers += viewer
         self._tell()
         try:

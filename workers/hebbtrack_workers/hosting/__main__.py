@@ -4,6 +4,7 @@ Only the service starts it, as `launch.py` describes. Camera addresses come over
 """
 
 import ctypes
+import gc
 import logging
 import os
 import signal
@@ -33,9 +34,12 @@ def main() -> NoReturn:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library's stray print must not land among the reports
 
     # These take a second to import, so they come after the signals are seen to.
+    gc.disable()  # imports make no garbage, and looking for some is a sixth of their time
     from hebbtrack_workers.hosting.host import Host
     from hebbtrack_workers.pipeline import use_one_thread
 
+    gc.freeze()
+    gc.enable()
     use_one_thread()
     host = Host(outbox)
 
@@ -44,10 +48,21 @@ def main() -> NoReturn:
             host.obey(command)
         os._exit(0)  # the service has died, and nobody is left to report to
 
-    threading.Thread(target=listen, name="commands", daemon=True).start()
     threading.Thread(target=_send, args=(outbox, reports), name="reports", daemon=True).start()
+    _wake_politely()
+    threading.Thread(target=listen, name="commands", daemon=True).start()
     host.finished.wait()
     os._exit(0)  # a reader may still be inside FFmpeg, which an orderly exit of Python would pull from under it
+
+
+def _wake_politely() -> None:
+    """From now on, a thread that wakes waits for its core. Else each packet would break into another camera's frame.
+
+    It holds for this thread and those that it starts. Their share of the CPU stays the same.
+    """
+    if sys.platform == "linux" and os.sched_getscheduler(0) == os.SCHED_OTHER:
+        with suppress(OSError):  # some sandboxes refuse
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 class _Forwarder(logging.Handler):

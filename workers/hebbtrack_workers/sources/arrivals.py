@@ -16,6 +16,7 @@ from av.packet import Packet
 from av.video.stream import VideoStream
 
 from hebbtrack_workers.sources.backlog import MAX_WAIT_S
+from hebbtrack_workers.sources.bell import Bell
 from hebbtrack_workers.sources.work import Work
 
 # A decoder that was held up for less may yet catch up. That is better than waiting for a key frame.
@@ -74,7 +75,7 @@ class PacketQueue:
         if now_s - self._waiting[0].arrived_s > MAX_WAIT_S:
             self._skip_to(self._from_key)
         skipped, self._skipped = self._skipped, 0
-        return self._pop()._replace(skipped=skipped)
+        return self._pop()._replace(skipped=skipped) if skipped else self._pop()
 
     def _is_hopeless(self, now_s: float) -> bool:
         overfull = len(self._waiting) > MAX_PACKETS or (self._bytes > MAX_BYTES and len(self._waiting) > 1)
@@ -96,7 +97,7 @@ class Arrivals:
 
     def __init__(self, packets: Iterator[Packet[VideoStream]]) -> None:
         self._queue = PacketQueue()
-        self._news = threading.Condition()
+        self._lock, self._bell = threading.Lock(), Bell()
         self._ended = False
         self._failure: Exception | None = None
         self._thread = threading.Thread(target=self._read, args=(packets,), name="packets", daemon=True)
@@ -104,16 +105,15 @@ class Arrivals:
 
     def wait(self, patience_s: float) -> bool:
         """For something to decode. When the packets have ended this is false, or raises what ended them."""
-        with self._news:
-            self._news.wait_for(lambda: self._queue or self._ended, patience_s)
-            if self._queue or not self._ended:
-                return True
+        self._bell.wait_for(lambda: self._queue or self._ended, patience_s)
+        if not self._ended or self._queue:  # in this order, as the last packet comes before the end
+            return True
         if self._failure is not None:
             raise self._failure
         return False
 
     def take(self) -> Arrival | None:
-        with self._news:
+        with self._lock:
             return self._queue.take(time.monotonic()) if self._queue else None
 
     def close(self) -> None:
@@ -127,11 +127,10 @@ class Arrivals:
             for packet in packets:
                 if self._ended:
                     break
-                with self._news:
+                with self._lock:
                     self._queue.add(packet, time.monotonic())
-                    self._news.notify()
+                self._bell.ring()
         except Exception as failure:
             self._failure = failure
-        with self._news:
-            self._ended = True
-            self._news.notify()
+        self._ended = True
+        self._bell.ring()

@@ -96,7 +96,7 @@ def read_packets(address: Address, container: InputContainer, video: VideoStream
     try:
         for packet in container.demux(video):
             # When a read times out FFmpeg hands over what its parser held, and would then wait as long again.
-            if address.is_network and time.monotonic() >= deadline:
+            if time.monotonic() >= deadline and address.is_network:
                 raise _silence(address)
             yield packet
             deadline = time.monotonic() + SILENCE_S

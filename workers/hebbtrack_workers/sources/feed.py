@@ -5,7 +5,7 @@ import math
 import threading
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 from hebbtrack_workers.errors import SourceError
@@ -13,6 +13,7 @@ from hebbtrack_workers.picture import Picture
 from hebbtrack_workers.sources.address import Address
 from hebbtrack_workers.sources.arrivals import Decoding
 from hebbtrack_workers.sources.backlog import Backlog
+from hebbtrack_workers.sources.bell import Bell
 from hebbtrack_workers.sources.knocking import wait_for_answer
 from hebbtrack_workers.sources.opening import open_source
 from hebbtrack_workers.sources.source import LoginError, SilenceError, Source
@@ -38,7 +39,7 @@ class Offline:
 
 
 class Feed:
-    """Reads a source on its own thread, from when it is made until `close`.
+    """Reads a source on its own thread, from when it is made until `close`, for one other thread to take.
 
     A camera is dialled again after any fault. Other sources play once, at their own rate.
     `Picture.time` is the arrival; `number` and `offset_s` keep rising across reconnects.
@@ -48,7 +49,7 @@ class Feed:
         self._address = address
         self._decoding = Decoding(decoding or Work(Turns()))
         self._closed = threading.Event()
-        self._news = threading.Condition()
+        self._lock, self._bell = threading.Lock(), Bell()
         self._backlog = Backlog()
         self._unread_fault: Offline | None = None
         self._fault_follows = 0  # the number of the last picture before `_unread_fault`
@@ -79,21 +80,21 @@ class Feed:
 
     def next(self, timeout_s: float | None) -> Picture | Offline | None:
         """The next picture or fault, in the order they came; None if neither comes in time, or after `close`."""
-        self.wait(timeout_s)
-        with self._news:
+        if timeout_s != 0:
+            self.wait(timeout_s)
+        with self._lock:
             return self._take()
 
     def wait(self, timeout_s: float | None) -> None:
         """Until `next` would return at once."""
-        with self._news:
+        with self._lock:
             if not self._backlog:
                 self._backlog.catch_up()
-            self._news.wait_for(lambda: self._backlog or self._unread_fault or self._closed.is_set(), timeout_s)
+        self._bell.wait_for(lambda: self._backlog or self._unread_fault or self._closed.is_set(), timeout_s)
 
     def close(self) -> None:
         self._closed.set()
-        with self._news:
-            self._news.notify_all()
+        self._bell.ring()
         self._thread.join(CLOSE_WAIT_S)
 
     def _take(self) -> Picture | Offline | None:
@@ -137,19 +138,21 @@ class Feed:
         began_s = time.monotonic()
         first_number = self._number
         first_offset_s = 0.0 if self._arrival_s is None else self._offset_s + began_s - self._arrival_s
-        for picture in source if self._address.is_network else self._in_steps(source.pictures):
-            early_s = 0.0 if self._address.is_network else began_s + picture.offset_s - time.monotonic()
-            if self._closed.wait(max(early_s, 0.0)):
+        is_camera = self._address.is_network
+        for picture in source if is_camera else self._in_steps(source.pictures):
+            if not is_camera:
+                self._closed.wait(max(began_s + picture.offset_s - time.monotonic(), 0.0))
+            if self._closed.is_set():
                 return
             self._number = first_number + picture.number
             self._offset_s = first_offset_s + picture.offset_s
             self._arrival_s = time.monotonic()
             self._last_error = None
-            self._time = _apart(self._time, picture.time if self._address.is_network else time.time())
-            arrived = replace(picture, number=self._number, offset_s=self._offset_s, time=self._time)
-            with self._news:
+            self._time = _apart(self._time, picture.time if is_camera else time.time())
+            arrived = Picture(picture.y, picture.u, picture.v, self._number, self._offset_s, self._time, picture.pts)
+            with self._lock:
                 self._backlog.add(arrived, self._arrival_s - max(time.time() - self._time, 0.0))
-                self._news.notify()
+            self._bell.ring()
 
     def _in_steps(self, pictures: Iterator[Picture]) -> Iterator[Picture]:
         """Only a camera waits for its pictures. For any other source, all the time is work."""
@@ -164,9 +167,9 @@ class Feed:
         if error == self._last_error:
             return
         self._last_error = error
-        with self._news:
+        with self._lock:
             self._unread_fault, self._fault_follows = Offline(error), self._number
-            self._news.notify()
+        self._bell.ring()
 
 
 def _apart(last_time: float, new_time: float) -> float:

@@ -2,8 +2,12 @@
 
 import numpy as np
 from av import VideoFrame
+from av.video.plane import VideoPlane
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from numpy.typing import NDArray
+
+_BYTE = np.dtype(np.uint8)
+_FULL_RANGE = int(ColorRange.JPEG)
 
 
 class PlaneReader:
@@ -15,7 +19,7 @@ class PlaneReader:
 
     def read(self, frame: VideoFrame) -> list[NDArray[np.uint8]]:
         """Upright, 8-bit, limited-range Y, U and V."""
-        if frame.format.name != "yuv420p" or frame.color_range == ColorRange.JPEG:
+        if frame.format.name != "yuv420p" or frame.color_range == _FULL_RANGE:
             frame = self._converter.reformat(
                 frame,
                 format="yuv420p",
@@ -23,10 +27,12 @@ class PlaneReader:
                 dst_color_range=ColorRange.MPEG,
                 threads=1,
             )
-        planes: list[NDArray[np.uint8]] = [
-            np.ndarray((plane.height, plane.width), np.uint8, memoryview(plane), strides=(plane.line_size, 1))
-            for plane in frame.planes
-        ]
+        planes = [_view(frame, 0), _view(frame, 1), _view(frame, 2)]
         if self._quarter_turns:
             return [np.ascontiguousarray(np.rot90(plane, self._quarter_turns)) for plane in planes]
         return planes
+
+
+def _view(frame: VideoFrame, index: int) -> NDArray[np.uint8]:
+    plane = VideoPlane(frame, index)
+    return np.ndarray((plane.height, plane.width), _BYTE, memoryview(plane), 0, (plane.line_size, 1))
