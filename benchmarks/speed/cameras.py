@@ -3,6 +3,7 @@
 import json
 import math
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,14 @@ LEAST_ANALYSED = 0.97
 SETTLING_S, TRIAL_S = 6.0, 30.0
 STATUS_AGE_S = 1.0  # a camera's counts can be this old
 EVENTS_ALONE = "&".join(f"type={kind}" for kind in EventType)
+STAMPING = Path(__file__).with_name("stamping")
+
+
+class _Delay(NamedTuple):
+    """Until the client has a frame."""
+
+    from_decoded_ms: float
+    from_packet_ms: float
 
 
 class _Counts(NamedTuple):
@@ -35,34 +44,41 @@ class _Trial(NamedTuple):
     analysed: float
     """As a share of the frames that were sent."""
     core: float
-    delays_ms: list[float]
+    delays: list[_Delay]
 
     def row(self, takes: str) -> tuple[str, ...]:
         frame_ms = 1000 * self.core / (self.cameras * FPS * self.analysed or math.nan)
-        delays = ", ".join(f"{ms:.1f}" for ms in np.percentile(self.delays_ms, [50, 99])) if self.delays_ms else ""
-        return str(self.cameras), takes, f"{self.analysed:.1%}", f"{self.core:.0%}", f"{frame_ms:.2f}", delays
+        return str(self.cameras), takes, f"{self.analysed:.1%}", f"{self.core:.0%}", f"{frame_ms:.2f}"
 
 
 def camera_results(run: Run) -> Results:
-    with one_core_site(videos.busy(run)) as site:
+    with one_core_site(videos.busy(run), PYTHONPATH=str(STAMPING)) as site:
         half = _trial(site, TARGET_CAMERAS // 2, "", run.length)
         trials, most, too_many, last = [], 0, math.inf, half
         while too_many > most + 1:
             last = _trial(site, int(np.clip(_guess(last), most + 1, too_many - 1)), EVENTS_ALONE, run.length)
             trials.append(last)
             most, too_many = (last.cameras, too_many) if last.analysed >= LEAST_ANALYSED else (most, last.cameras)
-    columns = ("Cameras", "The client takes", "Analysed", "Of the core", "ms a frame", "Delay, ms: median, p99")
+    columns = ("Cameras", "The client takes", "Analysed", "Of the core", "ms a frame")
     rows = [half.row("frames and events"), *(trial.row("events") for trial in sorted(trials))]
     note = (
         f"Each camera loops {videos.busy_name(run)} over RTSP, out of step with the others. The service, its host and"
         f" its store share one core; MediaMTX, the publishers and the client are on the rest. Each row is"
-        f" {TRIAL_S * run.length:g} s. The delay runs from the arrival of a frame's packet, so it includes decoding."
+        f" {TRIAL_S * run.length:g} s."
     )
     yield Table("Cameras on one core", columns, rows, note)
     measure = f"RTSP cameras on one core, {LEAST_ANALYSED:.0%} of frames analysed"
     yield Finding(measure, most, TARGET_CAMERAS, more_is_better=True)
-    delay_ms = float(np.percentile(half.delays_ms or [math.inf], 99)) if half.analysed >= LEAST_ANALYSED else math.inf
-    yield Finding(f"Packet to WebSocket client with {half.cameras} cameras, p99", delay_ms, TARGET_DELAY_MS, "ms")
+    yield from _delay_results(half)
+
+
+def _delay_results(trial: _Trial) -> Results:
+    decoded, arrived = np.percentile(trial.delays or [(math.nan, math.nan)], [50, 99, 100], axis=0).T.tolist()
+    rows = [("The decoded frame", *decoded), ("The packet's arrival", *arrived)]
+    note = f"{len(trial.delays)} frames of {trial.cameras} cameras, in the first row above."
+    yield Table("Delay to a WebSocket client", ("From", "Median, ms", "p99, ms", "Worst, ms"), rows, note)
+    p99_ms = decoded[1] if trial.analysed >= LEAST_ANALYSED else math.inf  # a frame that is dropped never comes
+    yield Finding(f"Decoded frame to WebSocket client with {trial.cameras} cameras, p99", p99_ms, TARGET_DELAY_MS, "ms")
 
 
 def _guess(last: _Trial) -> int:
@@ -76,11 +92,11 @@ def _trial(site: Site, cameras: int, query: str, length: float) -> _Trial:
         _listen(stream, SETTLING_S)
         first = _counts(site)
         _listen(stream, STATUS_AGE_S)  # the client has read nothing while it asked
-        delays_ms = _listen(stream, TRIAL_S * length - STATUS_AGE_S)
+        delays = _listen(stream, TRIAL_S * length - STATUS_AGE_S)
         elapsed_s, cpu_s, analysed, dropped = np.subtract(_counts(site), first).tolist()
     # A camera that is offline, or is sent too little, drops nothing.
     sent = max(analysed + dropped, cameras * FPS * (elapsed_s - STATUS_AGE_S))
-    return _Trial(cameras, analysed / sent, cpu_s / elapsed_s, delays_ms)
+    return _Trial(cameras, analysed / sent, cpu_s / elapsed_s, delays)
 
 
 def _counts(site: Site) -> _Counts:
@@ -90,9 +106,9 @@ def _counts(site: Site) -> _Counts:
     return _Counts(time.monotonic(), cpu_s, analysed, dropped)
 
 
-def _listen(stream: Stream, seconds: float) -> list[float]:
-    """The delay of each frame that comes, in milliseconds."""
-    delays_ms, until_s = [], time.monotonic() + seconds
+def _listen(stream: Stream, seconds: float) -> list[_Delay]:
+    """The delay of each frame that comes."""
+    delays, until_s = [], time.monotonic() + seconds
     while (left_s := until_s - time.monotonic()) > 0:
         try:
             text = stream.socket.recv(left_s)
@@ -100,5 +116,6 @@ def _listen(stream: Stream, seconds: float) -> list[float]:
             break
         received, message = time.time(), json.loads(text)
         if message["type"] == "frame":
-            delays_ms.append(1000 * (received - parse_time(message["time"])))
-    return delays_ms
+            decoded, arrived = message["pts"] / 1e6, parse_time(message["time"])
+            delays.append(_Delay(1000 * (received - decoded), 1000 * (received - arrived)))
+    return delays

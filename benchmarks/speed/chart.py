@@ -20,7 +20,7 @@ def draw_chart(path: Path, title: str, ours: Mapping[str, float], theirs: Mappin
     for row in range(len(ratios)):
         axes.text(0.5, row, "decoding", ha="center", va="center", fontsize=8)
     axes.invert_yaxis()
-    axes.margins(x=0.08)
+    axes.set_xlim(0, 1.12 * max(ratios.values()))
     axes.spines[["top", "right"]].set_visible(False)
     axes.set_xlabel("CPU for each further frame, in multiples of decoding the same video")
     axes.set_title(title, loc="left")

@@ -14,7 +14,7 @@ from benchmarks.service.rig import all_online, rtsp_server
 from benchmarks.speed.videos import FPS
 from hebbtrack_workers.errors import SettingError
 from tests.support.rtsp import MediaMtx, replaying
-from tests.support.service import Served, serving
+from tests.support.service import HEBBTRACK, Served, serving
 
 # Multiples of this spread evenly over a circle, however many there are.
 GOLDEN_RATIO = (5**0.5 - 1) / 2
@@ -48,14 +48,15 @@ class Site:
 
 
 @contextmanager
-def one_core_site(video: Path) -> Iterator[Site]:
+def one_core_site(video: Path, **variables: str) -> Iterator[Site]:
+    """`variables` are for the service's environment."""
     cores = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
     if len(cores) < 2:
         raise SettingError("this part needs Linux and two cores, one of them for the cameras")
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory()))
         with _pinned({cores[-1]}):
-            served = stack.enter_context(serving(folder))
+            served = stack.enter_context(serving(folder, program=(HEBBTRACK,), **variables))
         stack.enter_context(_pinned(cores[:-1]))
         yield Site(served, stack.enter_context(rtsp_server()), video, stack)
 
