@@ -1,5 +1,6 @@
 """`python -m benchmarks`: prints each table as Markdown once it is measured."""
 
+import os
 import sys
 from itertools import chain
 from pathlib import Path
@@ -10,6 +11,7 @@ import typer
 from benchmarks.ablation import ablation_tables
 from benchmarks.accuracy import accuracy_tables, scene_table
 from benchmarks.classifiers import classifier_tables
+from benchmarks.counts.tables import count_tables
 from benchmarks.footage import DATA_VARIABLE, PETS
 from benchmarks.papers.fallas_moya.tables import fallas_moya_tables
 from benchmarks.papers.htm_speed import htm_tables
@@ -17,11 +19,14 @@ from benchmarks.papers.zeng_chen.experiments import zeng_chen_tables
 from benchmarks.recognition import recognition_tables
 from benchmarks.scenes import SCENES
 from benchmarks.service import commands as service
-from benchmarks.speed import speed_tables
+from benchmarks.speed import PARTS, speed_tables
+from benchmarks.speed.run import Run
 from benchmarks.table import show
 from hebbtrack import HebbtrackError
 
 REPEATS = 3
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "hebbtrack-benchmarks"
+CHART = Path(__file__).parents[1] / "docs" / "speed.png"
 PICTURES = Path(__file__).parents[1] / "docs" / "papers"
 Pictures = Annotated[Path, typer.Option(file_okay=False, help="The folder for the plots.")]
 
@@ -54,7 +59,7 @@ def everything(
     context.obj = data
     if context.invoked_subcommand is None:
         show(chain(accuracy_tables(data), ablation_tables(data), recognition_tables(data)))
-        show(speed_tables(data, REPEATS))
+        speed(context)
 
 
 @app.command()
@@ -76,6 +81,12 @@ def recognition(context: typer.Context) -> None:
 
 
 @app.command()
+def counts(context: typer.Context, seed: Annotated[int, typer.Option(min=0)] = 0) -> None:
+    """Counts on seeded lines and in seeded zones, against those of the true boxes; their delay and their cost."""
+    show(count_tables(context.obj, seed))
+
+
+@app.command()
 def classifiers(context: typer.Context) -> None:
     """The tracking score and CPU cost of each classifier. It needs real footage."""
     show(classifier_tables(_required(context.obj)))
@@ -94,9 +105,23 @@ def fallas_moya(context: typer.Context, pictures: Pictures = PICTURES) -> None:
 
 
 @app.command()
-def speed(context: typer.Context, repeats: Annotated[int, typer.Option(min=1)] = REPEATS) -> None:
-    """CPU for each further frame, against decoding alone."""
-    show(speed_tables(context.obj, repeats))
+def speed(
+    context: typer.Context,
+    parts: Annotated[list[str] | None, typer.Argument(help=f"Of {', '.join(PARTS)}. All, if none is given.")] = None,
+    repeats: Annotated[int, typer.Option(min=1)] = REPEATS,
+    length: Annotated[float, typer.Option(min=0.05, max=10, help="Scales the videos and the trials.")] = 1.0,
+    peers: Annotated[bool, typer.Option(help="Install other trackers from PyPI, and time them too.")] = True,
+    cache: Annotated[Path, typer.Option(file_okay=False, help="For the videos that are made, and the peers.")] = CACHE,
+    chart: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="By default that of the docs, if `frames` is run in full.")
+    ] = None,
+) -> None:
+    """CPU for each frame, cameras on one core, delay, memory and starting, each against its target."""
+    if unknown := [part for part in parts or () if part not in PARTS]:
+        raise typer.BadParameter(f"there is no part {unknown[0]!r}; choose from {', '.join(PARTS)}")
+    is_full = context.obj and peers and length >= 1 and repeats >= REPEATS
+    run = Run(context.obj, cache, repeats, peers, chart or (CHART if is_full else None), length)
+    show(speed_tables(run, parts or PARTS))
 
 
 @app.command()

@@ -4,13 +4,17 @@ from typing import Annotated
 
 import typer
 
+from benchmarks.service.client import client_tables
 from benchmarks.service.fuzzing import EXAMPLES, fuzzing_tables
 from benchmarks.service.kills import KILLS, kills_tables
+from benchmarks.service.month import MONTH_TRACKS, month_tables
+from benchmarks.service.outlets import EVENTS, outlets_tables
 from benchmarks.service.overload import overload_tables
 from benchmarks.service.queries import TRACKS, queries_tables
 from benchmarks.service.soak import soak_tables
 from benchmarks.service.stall import stall_tables
 from benchmarks.service.subscribers import subscribers_tables
+from benchmarks.service.writing import writing_tables
 from benchmarks.table import show
 
 Count = Annotated[int, typer.Option(min=1)]
@@ -23,6 +27,12 @@ app = typer.Typer(help="What the running service withstands.", no_args_is_help=T
 def kills(count: Count = KILLS, seed: Seed = 0) -> None:
     """SIGKILL at random moments, with a client that resumes."""
     show(kills_tables(count, seed))
+
+
+@app.command()
+def client() -> None:
+    """The Python clients' replay and paging, against bare websockets and httpx."""
+    show(client_tables())
 
 
 @app.command()
@@ -44,6 +54,12 @@ def subscribers() -> None:
 
 
 @app.command()
+def outlets(events: Annotated[int, typer.Option(min=10_000)] = EVENTS) -> None:
+    """How fast MQTT and webhooks work off a backlog. It needs Mosquitto."""
+    show(outlets_tables(events))
+
+
+@app.command()
 def soak(
     hours: Annotated[float, typer.Option(min=0)] = 24.0, reconnects: Annotated[int, typer.Option(min=0)] = 500
 ) -> None:
@@ -55,6 +71,18 @@ def soak(
 def queries(context: typer.Context, tracks: Count = TRACKS) -> None:
     """Every filter on a large store, and the size of a stored path."""
     show(queries_tables(context.obj, tracks))
+
+
+@app.command()
+def month(tracks: Count = MONTH_TRACKS) -> None:
+    """Counts, heat maps and exports over a month of one busy camera, and over a tenth as many tracks."""
+    show(month_tables(tracks))
+
+
+@app.command()
+def writing() -> None:
+    """The CPU that the store takes for a piece of path, an event and a commit."""
+    show(writing_tables())
 
 
 @app.command()

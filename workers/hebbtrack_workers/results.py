@@ -141,11 +141,14 @@ class Event:
     key: str | None = None
     """Names a line or zone event. An `event.retracted` has the key of the one that it undoes."""
     undoes: EventType | None = None
-    """`event.retracted`: the type of that event. Its line, direction, zone, dwell and speed are repeated too."""
+    """`event.retracted`: the type of that event. Its time, line, direction, zone, dwell and speed are repeated too."""
     target: int | None = None
     """`event.retracted`: the `seq` of that event. It is filled in by whatever numbers the events."""
     moved: bool | None = None
     """`scene.changed`: true if the camera was moved, false if only the light changed."""
+    width: int | None = None
+    height: int | None = None
+    """`camera.online`: the size of its pictures, in pixels."""
     error: str | None = None
     """`camera.offline` and `log.gap`: the cause."""
     dropped: int | None = None

@@ -9,9 +9,25 @@ from fastapi.security import HTTPBearer
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 
-from hebbtrack.api import cameras, console, events, health, identities, metrics, problems, stream, tracks
+from hebbtrack.api import (
+    cameras,
+    console,
+    counts,
+    events,
+    health,
+    heatmap,
+    identities,
+    metrics,
+    probe,
+    problems,
+    published,
+    stream,
+    token,
+    tracks,
+)
 from hebbtrack.api.access import Access
 from hebbtrack.api.body_limit import BodyLimit
+from hebbtrack.api.exporting import route as export
 from hebbtrack.api.gate import Gate
 from hebbtrack.network.connections import Connections
 from hebbtrack.service import Service
@@ -39,7 +55,11 @@ def make_app(service: Service, access: Access, connections: Connections, cors_or
     bearer = Depends(HTTPBearer(auto_error=False))  # only tells OpenAPI what the gate enforces
     for router in (cameras.router, tracks.router, identities.router, events.router, metrics.router):
         app.include_router(router, dependencies=[bearer])
-    for router in (stream.router, health.router, console.router):
+    for router in (counts.router, heatmap.router, export.router):
+        app.include_router(router, dependencies=[bearer])
+    for router in (probe.make_router(), token.router):
+        app.include_router(router, dependencies=[bearer])
+    for router in (stream.router, health.router, published.router, console.router):
         app.include_router(router)
     return app
 

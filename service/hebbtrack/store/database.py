@@ -13,6 +13,7 @@ from sqlalchemy.exc import DBAPIError
 from hebbtrack.store import tables
 from hebbtrack.store.files import database_files, size_of
 from hebbtrack.store.inspection import inspect, migrations
+from hebbtrack.store.prepared import Prepared
 from hebbtrack_workers.errors import HebbtrackError
 
 PRAGMAS = (
@@ -39,10 +40,11 @@ class Database:
             sa.URL.create("sqlite", database=str(path)),
             hide_parameters=True,  # keeps passwords out of exceptions
             max_overflow=-1,  # the thread pools bound the connections; the writer must never queue behind readers
+            pool_use_lifo=True,  # a connection drops its cache of pages when another has written
         )
         sa.event.listen(self._engine, "connect", _configure)
         # Python's driver begins no transaction for a read, which would let a page disagree with its `as_of_seq`.
-        sa.event.listen(self._engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
+        sa.event.listen(self._engine, "begin", Prepared(sa.text("BEGIN")))
         try:
             self._migrate(path)
         except BaseException:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from hebbtrack.store.filters import Place, TrackFilter
+from hebbtrack.store.filters import Place, TrackFilter, duration_of
 from hebbtrack.store.search import find_places
 from hebbtrack.store.tables import aliases, thumbnails, tracks
 from hebbtrack_workers.results import EndReason, TrackState
@@ -23,16 +23,22 @@ class StoredTrack(NamedTuple):
 
 
 _SHOWN: sa.Select[*tuple[Any, ...]] = sa.select(
-    *(tracks.c[name] for name in StoredTrack._fields[:-1]), sa.exists().where(thumbnails.c.track == tracks.c.number)
+    *(duration_of(tracks) if name == "duration_ms" else tracks.c[name] for name in StoredTrack._fields[:-1]),
+    sa.exists().where(thumbnails.c.track == tracks.c.number),
 )
 
 
 def get(connection: sa.Connection, track_id: str) -> StoredTrack | None:
     """The id of a merged track gives the track that it went into."""
-    merged_into = sa.select(aliases.c.track).where(aliases.c.id == track_id).scalar_subquery()
-    query = _SHOWN.where((tracks.c.id == track_id) | (tracks.c.number == merged_into))
+    heir = sa.select(aliases.c.track).where(aliases.c.id == track_id).scalar_subquery()
+    query = _SHOWN.where((tracks.c.id == track_id) | (tracks.c.number == heir))
     row = connection.execute(query).first()
     return None if row is None else StoredTrack(*row)
+
+
+def merged_into(connection: sa.Connection, track: int) -> list[str]:
+    """The ids of the tracks that were."""
+    return list(connection.scalars(sa.select(aliases.c.id).where(aliases.c.track == track)))
 
 
 def thumbnail(connection: sa.Connection, track: int) -> bytes | None:
