@@ -40,13 +40,13 @@ def find(
     """Fill `found` with the windows, and then the best places for the tracks that showed too little. Returns how many.
 
     `owners` gets the index plus 1 of each pixel's window; so far, it is 0 outside the areas `owned`. Without `fit`,
-    tracks propose no windows. Until the scene is `settled`, only they do.
+    tracks propose no windows. Until the scene is `settled`, only they do. No more targets are let in than `found` has rows.
     """
     (planes, foreground, areas), (colour, shelter, heights, looks, nobody, brightness, boxy_girth) = difference, known
     proposing = priors[np.array([fit and prior.confirmed for prior in priors], np.bool_)]
     fitted, count = fitting.fit(planes, foreground, shelter, looks, proposing, brightness), 0
     windows, hiding = (
-        np.zeros(min(len(fitted) + newcomers.MAX_WINDOWS, MAX_TARGETS + len(fitted) - len(priors)), WINDOW),
+        np.zeros(min(len(fitted) + newcomers.MAX_WINDOWS, len(found) + len(fitted) - len(priors)), WINDOW),
         0,
     )
     for i, prior in enumerate(proposing):

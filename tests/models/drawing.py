@@ -27,7 +27,8 @@ def outlined(x, y, width, height, **fields):
 def target(x, y, width, height, upright=True, slot=0, **fields):
     """An array of one confirmed target."""
     at = window(x, y, width, height, upright=upright)
-    result = motion.append(np.zeros(0, motion.TARGET), at, np.array([slot]))
+    result = np.zeros(1, motion.TARGET)
+    motion.begin(result, at, np.array([slot]))
     for name, value in ({"confirmed": True} | fields).items():
         result[name] = value
     return result
@@ -39,6 +40,10 @@ def join(*arrays):
 
 def blank():
     return np.zeros((ROWS, COLUMNS), np.uint8)
+
+
+def everywhere(rows=ROWS, columns=COLUMNS):
+    return np.array([[0, rows, 0, columns]])
 
 
 def heights(height=0.0):

@@ -4,13 +4,13 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from hebbtrack_models import blobs, labelling
 from hebbtrack_models.windows import NOBODY
-from tests.models.drawing import around_person, blank, box, edges, heights, join, person, window
+from tests.models.drawing import around_person, blank, box, edges, everywhere, heights, join, person, window
 
 BOXY_GIRTH = 0.4
 
 
 def describe(foreground):
-    labels = labelling.label(foreground, blank())
+    labels = labelling.label(foreground, blank(), everywhere())
     assert len(labels.bounds) == 2
     return blobs.describe(foreground, blank(), labels, 1, BOXY_GIRTH)
 
@@ -20,7 +20,9 @@ def relate(foreground, windows):
     owners = blank()
     for index, each in enumerate(windows):
         owners[(foreground & box(*each[["x", "y", "width", "height"]].item())) > 0] = index + 1
-    blobs.relate(foreground, owners, blank(), labelling.label(foreground, blank()), windows, heights(), BOXY_GIRTH)
+    blobs.relate(
+        foreground, owners, blank(), labelling.label(foreground, blank(), everywhere()), windows, heights(), BOXY_GIRTH
+    )
     return owners
 
 

@@ -6,12 +6,13 @@ from tests.models.drawing import join, window
 
 
 def prior(x, slot=0, spread=4.0):
-    return window(x, 50, 36, 100, slot=slot, spread_x=spread, spread_y=spread)
+    return window(x, 50, 36, 100, slot=slot, spread_x=spread, spread_y=spread, confirmed=True)
 
 
 def costs(priors, windows, confirmed=True):
     evidence = np.zeros((len(windows), len(priors)), np.float32)
-    return d.arcs(priors, np.full(len(priors), confirmed), windows, evidence)[0]
+    priors["confirmed"] = confirmed
+    return d.arcs(priors, windows, evidence)[0]
 
 
 def test_equation_3():
@@ -24,7 +25,8 @@ def test_equation_3():
     tracks = priors[:, None]
     offsets = [(windows[axis] - tracks[axis]) / tracks[f"spread_{axis}"] for axis in "xy"]
     location = np.linalg.norm([*offsets, np.log(windows["height"] / tracks["height"]) / d.SIZE_SPREAD], axis=0)
-    pairs, misses, births = d.arcs(priors, np.array([True, True, False]), windows, evidence)
+    priors["confirmed"][2] = False
+    pairs, misses, births = d.arcs(priors, windows, evidence)
     expected = d.APPEARANCE_WEIGHT * appearance + d.LOCATION_WEIGHT * location + [[0], [0], [d.TENTATIVE_COST]]
     assert_allclose(pairs, expected, atol=1e-5)
     assert (misses.tolist(), births.tolist()) == ([d.MISS_COST] * 3, [d.BIRTH_COST] * 4)
@@ -44,5 +46,5 @@ def test_a_tentative_track_cannot_take_the_window_of_another():
 
 
 def test_a_fitted_window_that_goes_to_nobody_is_an_orphan():
-    births = d.arcs(prior(50)[:0], np.zeros(0, bool), prior(50), np.zeros((1, 0), np.float32))[2]
+    births = d.arcs(prior(50)[:0], prior(50), np.zeros((1, 0), np.float32))[2]
     assert births.tolist() == [d.ORPHAN_COST]

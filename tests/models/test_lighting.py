@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from hebbtrack_models import lighting
 from hebbtrack_models.lighting import BLACK, BURNT_OUT, DIM, GREY, SAMPLE_STEP_PX, TILE_SAMPLES
-from tests.models.drawing import COLUMNS, ROWS, blank, box, painted, paving
+from tests.models.drawing import COLUMNS, ROWS, blank, box, everywhere, painted, paving
 
 ZERO = np.array([BLACK - DIM, GREY, GREY])[:, None, None]
 EVEN = lighting.even_field(ROWS, COLUMNS)
@@ -32,6 +32,12 @@ def lit(planes, gain, cast=(0, 0)):
     return np.rint((planes - ZERO + np.reshape((0, *cast), (3, 1, 1))) * gain + ZERO).astype(np.uint8)
 
 
+def remove(planes, field, model):
+    result = np.empty_like(planes)
+    lighting.remove(planes, lighting.ramps_of(field, -1.0, COLUMNS, 1), model, everywhere(), result)
+    return result
+
+
 def estimate(planes, held=None):
     return lighting.estimate(planes, paving().astype(np.float32), blank() if held is None else held, EVEN)
 
@@ -39,21 +45,21 @@ def estimate(planes, held=None):
 def test_removing_light_divides_by_the_gain_and_subtracts_the_cast(field):
     planes = np.random.default_rng(1).integers(0, BURNT_OUT, (3, ROWS, COLUMNS), np.uint8)
     expected = np.clip((planes - ZERO) * at_pixels(np.exp(-field[0])) + ZERO - casts(field), 0, 255)
-    assert_allclose(lighting.remove(planes, field, paving().astype(np.float32)), expected, atol=0.501)
+    assert_allclose(remove(planes, field, paving().astype(np.float32)), expected, atol=0.501)
 
 
 @pytest.mark.parametrize("share", [0.25, 1.0])
 def test_applying_light_adds_the_cast_and_multiplies_by_the_gain(field, share):
     model = paving().astype(np.float32)
     expected = (model - ZERO + share * casts(field)) * at_pixels(np.exp(share * field[0])) + ZERO
-    lighting.apply(model, field, share)
+    lighting.apply(model, lighting.ramps_of(field, share, COLUMNS, 1))
     assert_allclose(model, expected, atol=1e-3)
 
 
 def test_a_burnt_out_pixel_is_no_darker_than_the_background():
     model, bright = np.full((3, ROWS, COLUMNS), 200, np.float32), EVEN.copy()
     bright[0] = np.log(2)
-    assert_array_equal(lighting.remove(np.full(model.shape, 255, np.uint8), bright, model)[0], 200)
+    assert_array_equal(remove(np.full(model.shape, 255, np.uint8), bright, model)[0], 200)
 
 
 @pytest.mark.parametrize("gain", [0.5, 1.0, 1.6])
@@ -66,7 +72,7 @@ def test_an_even_change_is_measured_behind_a_large_thing(gain):
 
 def test_light_that_fades_across_the_picture_is_taken_out():
     planes = lit(paving(), np.linspace(0.7, 1.2, COLUMNS))
-    assert_allclose(lighting.remove(planes, estimate(planes), paving().astype(np.float32)), paving(), atol=7)
+    assert_allclose(remove(planes, estimate(planes), paving().astype(np.float32)), paving(), atol=7)
 
 
 def test_what_a_track_holds_is_not_taken_for_the_scenery():

@@ -3,10 +3,18 @@ import pytest
 from numpy.testing import assert_allclose
 
 from hebbtrack_models import motion
+from hebbtrack_models.arrays import extended
+from hebbtrack_models.windows import WINDOW
 from tests.models.drawing import COLUMNS, ROWS, heights, join, outlined, target, window
 
 BOXY_GIRTH = 0.4
 MISSED = np.array([-1])
+
+
+def predict(targets, elapsed_s, perspective):
+    priors = np.zeros(len(targets), WINDOW)
+    motion.predict(targets, elapsed_s, perspective, priors)
+    return priors
 
 
 def state(targets, axis):
@@ -35,7 +43,7 @@ def test_a_person_is_filtered_as_in_the_matrix_form(axis):
     random, targets = np.random.default_rng(0), target(60, 60, 18, 50)
     expected = state(targets, axis)
     for dt, support, *seen in random.uniform((0.02, 0.3, 55, 55), (0.3, 1, 65, 65), (20, 4)):
-        priors = motion.predict(targets, dt, heights())
+        priors = predict(targets, dt, heights())
         expected = predicted(*expected, dt, motion.ACCELERATION[axis] * 50)
         assert_state(targets, axis, expected)
         spread = np.sqrt(expected[1][0, 0] + (motion.SIGHT_NOISE * 50) ** 2)
@@ -48,14 +56,14 @@ def test_a_person_is_filtered_as_in_the_matrix_form(axis):
 def test_a_vehicle_may_surge_the_more_the_faster_it_goes():
     targets = target(60, 60, 50, 20, upright=False, velocity=(90, 0))
     expected = predicted(*state(targets, 0), 0.1, np.hypot(motion.OTHER_ACCELERATION * 20, motion.SURGE * 90))
-    motion.predict(targets, 0.1, heights())
+    predict(targets, 0.1, heights())
     assert_state(targets, 0, expected)
 
 
 def test_an_unseen_target_coasts_to_a_halt():
     targets = target(20, 60, 18, 50, velocity=(10, 0))
     for _ in range(round(200 * motion.COAST_S)):
-        motion.predict(targets, 0.05, heights())
+        predict(targets, 0.05, heights())
         motion.correct(targets, window(0, 0, 1, 1)[:0], MISSED, 0.05, heights(), BOXY_GIRTH)
     assert targets["x"][0] - 20 == pytest.approx(10 * motion.COAST_S, rel=0.05)
     assert targets["support"][0] == 0
@@ -64,7 +72,7 @@ def test_an_unseen_target_coasts_to_a_halt():
 def test_a_person_who_comes_nearer_grows_with_the_perspective():
     perspective = np.repeat(np.arange(ROWS, dtype=np.float32)[:, None] + 0.5, COLUMNS, axis=1)
     targets = join(target(60, 40, 10, 30, velocity=(0, 20)), target(60, 40, 10, 30, upright=False, velocity=(0, 20)))
-    assert_allclose(motion.predict(targets, 1.0, perspective)["height"], [45, 30])
+    assert_allclose(predict(targets, 1.0, perspective)["height"], [45, 30])
 
 
 @pytest.mark.parametrize(("slot", "covered", "drawn"), [(0, 1.0, True), (0, 0.0, False), (1, 1.0, False)])
@@ -77,6 +85,7 @@ def test_a_missing_target_is_drawn_to_its_own_hiding_place(slot, covered, drawn)
 
 
 def test_appending_keeps_the_old_targets_and_adds_tentative_ones():
-    targets = motion.append(target(1, 2, 3, 4, slot=5), window(6, 7, 8, 9), np.array([0]))
+    targets = extended(target(1, 2, 3, 4, slot=5), 1)
+    motion.begin(targets[1:], window(6, 7, 8, 9), np.array([0]))
     fields = ["x", "y", "width", "height", "slot", "confirmed"]
     assert targets[fields].tolist() == [(1, 2, 3, 4, 5, True), (6, 7, 8, 9, 0, False)]

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 
 from hebbtrack_models import labelling, newcomers
 from hebbtrack_models.windows import NOBODY, WINDOW
-from tests.models.drawing import around_person, blank, box, heights, person
+from tests.models.drawing import around_person, blank, box, everywhere, heights, person
 
 BOXY_GIRTH = 0.4
 PAIR = person(71, 60, 70) | person(89, 62, 70)
@@ -14,7 +14,7 @@ def explain(foreground, height=0.0, tile=True, room=10, known=None, owners=None)
     """The new windows, from left to right."""
     windows, count, owners = np.zeros(room, WINDOW), 0 if known is None else 1, blank() if owners is None else owners
     windows[:count] = windows[:0] if known is None else known
-    labels = labelling.label(foreground, owners)
+    labels = labelling.label(foreground, owners, everywhere())
     new = windows[
         count : newcomers.explain(foreground, owners, labels, heights(height), BOXY_GIRTH, tile, windows, count)
     ]

@@ -7,7 +7,7 @@ from hebbtrack_models.shelter import MEMORY_S, UNKNOWN, UNKNOWN_S
 
 def test_shelter_is_the_share_of_the_time_that_targets_did_not_show():
     scenery = shelter.blank(31, 41)
-    shown, due_s = np.random.default_rng(0).random((2, 20)) * [[1], [MEMORY_S / 20]]
+    shown, due_s = np.random.default_rng(0).random((2, 20)) * [[1], [MEMORY_S / 25]]
     for sighting in zip(shown, due_s, strict=True):
         shelter.note(scenery, 40.9, 30.9, *sighting)
     expected = np.average([UNKNOWN, *(1 - shown)], weights=[UNKNOWN_S, *due_s])

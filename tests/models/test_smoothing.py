@@ -37,17 +37,17 @@ def test_what_is_not_between_two_sightings_is_left_as_predicted(path):
 
 
 @pytest.mark.parametrize("upright", [True, False])
-def test_smoothing_is_a_local_straight_line_under_a_gaussian(path, upright):
+def test_smoothing_is_a_local_straight_line_under_a_bell(path, upright):
     times_s, _, weights = path
     filled, expected = smoothing.fill(*path), np.empty((60, 4))
     for step, column in np.ndindex(expected.shape):
         spread_s = OTHER_S if not upright else POSITION_S if column < 2 else SIZE_S
         dt = times_s - times_s[step]
-        heed = np.maximum(weights, GAP_WEIGHT) * np.exp(-0.5 * (dt / spread_s) ** 2) * (abs(dt) <= 2.5 * spread_s)
+        heed = np.maximum(weights, GAP_WEIGHT) * (1 - (dt / spread_s) ** 2 / 64) ** 32 * (abs(dt) <= 2.5 * spread_s)
         expected[step, column] = np.polyfit(dt, filled[:, column], 1, w=np.sqrt(heed))[1]
-    assert_allclose(smoothing.smooth(*path, np.full(60, upright)), expected, atol=0.01)
+    assert_allclose(smoothing.smooth(*path, np.full(60, upright), 5), expected[5:], atol=0.01)
 
 
 def test_a_single_step_is_its_own_path():
     box = np.array([[1.0, 2.0, 3.0, 4.0]])
-    assert_allclose(smoothing.smooth(np.array([5.0]), box, np.ones(1), np.ones(1, bool)), box)
+    assert_allclose(smoothing.smooth(np.array([5.0]), box, np.ones(1), np.ones(1, bool), 0), box)

@@ -48,7 +48,8 @@ def test_a_claim_is_the_cells_fill_times_the_likeness_of_its_colour():
     template[FILL, 5, 7], template[FILL, 6, 7] = 1, 0
     at = window(COLUMNS / 2, ROWS / 2, COLUMNS / WIDENING, ROWS, slot=0)[0]  # a pixel for each cell
     claims = [
-        t.claim(template[None], at, x, y, tuple(colour), SHARPNESS) for x, y in ((7.5, 5.5), (7.5, 6.5), (-0.5, 5.5))
+        t.claim(template[None], 0, t.row_at(at, y), t.column_at(at, x), tuple(colour), SHARPNESS)
+        for x, y in ((7.5, 5.5), (7.5, 6.5), (-0.5, 5.5))
     ]
     assert_allclose(claims, [ANY_COLOUR + (1 - ANY_COLOUR) * alike(colour, template[:3, 5, 7]), 0, 0], atol=1e-5)
     assert t.colour_sharpness(BRIGHTNESS) == pytest.approx(SHARPNESS)
@@ -71,7 +72,10 @@ def test_a_match_is_the_mean_gain_over_the_templates_fill():
         expected[row, column] = np.average(
             gain + fitting.EMPTY_PENALTY * np.maximum(excused, s), weights=template[FILL]
         )
-    assert_allclose(fitting.match(grid, template, SHARPNESS), expected, atol=1e-5)
+    cells, flat = grid.transpose(0, 2, 1).reshape(6, -1), fitting.laid_out(template, ROWS + 4)
+    for (row, column), mean in np.ndenumerate(expected):
+        found = fitting.match(cells, column * (ROWS + 4) + row, flat, 0, flat.shape[1], SHARPNESS)
+        assert found == pytest.approx(mean, abs=1e-5)
 
 
 def test_an_imprint_is_a_running_mean_of_what_the_target_owns():
@@ -86,7 +90,7 @@ def test_an_imprint_is_a_running_mean_of_what_the_target_owns():
     at = target(COLUMNS / 2, ROWS / 2, COLUMNS / WIDENING, ROWS, upright=False)[0]
     t.imprint(planes, foreground, owners, scenery, template, at, 1, 0.2, 0.0)
     assert_allclose(template, [*new_colours, new_fill], atol=1e-3)
-    assert not scenery.any()
+    assert_array_equal(scenery, no_shelter())
 
 
 def test_a_walker_who_does_not_show_teaches_where_the_scenery_hides():
@@ -112,16 +116,18 @@ def test_shared_pixels_go_to_the_window_of_their_colour():
     behind, ahead = person(74, 56, 60), person(84, 60, 60)
     planes = painted(painted(paving(), behind, RED), ahead, BLUE)
     windows = join(prior(74, 56, 0), prior(84, 60, 1))
-    owners = t.share_out(planes, behind | ahead, imprinted(RED, BLUE), windows, BRIGHTNESS)
+    owners = drawing.blank()
+    t.share_out(planes, behind | ahead, imprinted(RED, BLUE), windows, BRIGHTNESS, owners)
     truth = np.where(ahead, 2, behind // 255)
     assert (owners == truth)[truth > 0].mean() > 0.9
     assert_array_equal(owners[truth == 0], 0)
 
 
-def test_a_window_is_fitted_to_where_its_target_went():
-    mask = person(86, 57, 60)
+@pytest.mark.parametrize("place", [(86, 57), *np.random.default_rng(0).uniform((71, 53), (89, 67), (12, 2))])
+def test_a_window_is_fitted_to_where_its_target_went(place):
+    mask = person(*place, 60)
     [fit] = fitting.fit(painted(paving(), mask, RED), mask, no_shelter(), imprinted(RED), prior(80, 60, 0), BRIGHTNESS)
-    assert_allclose([fit["x"], fit["y"]], [86, 57], atol=1.5)
+    assert_allclose([fit["x"], fit["y"]], place, atol=2)
     assert fit["support"] > 0.8
 
 

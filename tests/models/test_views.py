@@ -11,12 +11,14 @@ def view(targets, windows=None):
     """Of the first target, which got the window if there is one."""
     matched = np.full(len(targets), -1)
     matched[0] = -1 if windows is None else 0
-    return views.survey(targets, window(0, 0, 1, 1) if windows is None else windows, matched, heights(50))[0]
+    seen = np.zeros(len(targets), views.VIEW)
+    views.survey(targets, window(0, 0, 1, 1) if windows is None else windows, matched, heights(50), seen)
+    return seen.view(np.recarray)[0]
 
 
 def test_a_view_joins_a_target_to_what_its_window_showed():
     seen = view(target(80, 60, 18, 50, aspect=0.5), window(0, 0, 1, 1, overlap=0.25, rim=0.75, substance=2))
-    assert seen[:4] == (80, 60, 25, 50)
+    assert seen.tolist()[:4] == (80, 60, 25, 50)
     assert (seen.overlap, seen.rim, seen.substance, seen.inside, seen.usual_height) == (0.25, 0.75, 2, 1, 50)
 
 

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from hebbtrack_models.windows import cover, detect_occlusion, shared_area, span
-from tests.models.drawing import blank, box, join, window
+from tests.models.drawing import box, join, window
 
 
 @pytest.mark.parametrize(
@@ -27,7 +27,10 @@ def test_a_margin_scales_both_boxes():
     assert [shared_area(one, other, margin) for margin in (1.0, 2.0)] == [0, 8 * 20]
 
 
-def test_only_visible_targets_are_covered_and_the_base_is_kept():
-    base, windows = box(5, 5, 10, 10, 1), join(window(50, 50, 10, 20, spread_x=2), window(99, 50, 10, 20, support=0))
-    assert_array_equal(cover(base, windows, 2.0), box(5, 5, 10, 10, 1) | box(50, 50, 24, 40, 1))
-    assert_array_equal(base[10:], blank()[10:])
+def test_only_confirmed_targets_in_view_are_covered_and_only_until_the_next_call():
+    masked, seen = box(45, 45, 10, 10, 1), window(50, 50, 10, 20, spread_x=2, confirmed=True)
+    held, windows = masked.copy(), join(seen, window(99, 50, 10, 20, support=0, confirmed=True), window(99, 90, 10, 20))
+    areas = cover(held, masked, np.zeros((0, 4), int), windows, 2.0)
+    assert_array_equal(held, masked | box(50, 50, 24, 40, 1))
+    cover(held, masked, areas, windows[:0], 2.0)
+    assert_array_equal(held, masked)

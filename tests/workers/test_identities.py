@@ -2,7 +2,7 @@ import numpy as np
 
 from hebbtrack_models.evidence import LIMIT
 from hebbtrack_workers.identities import LEAST_LOOKS, LOOK_S, MAX_LOOKS, MAX_VISITS_EACH, Identities
-from hebbtrack_workers.messages import Lesson, Moment, Opinions, Visit
+from hebbtrack_workers.messages import Lesson, Moment, Visit
 
 ENOUGH = LEAST_LOOKS + 1
 MAX_VISITS = 40
@@ -13,12 +13,13 @@ class Door:
     """Tracks come and go. It also stands in for the classifier, which says what `show` is told to."""
 
     def __init__(self, remember_s=1e6):
-        self.identities = Identities(self, remember_s, MAX_VISITS)
         self.now_s, self.present, self.forgotten, self.matches = 0.0, {}, [], []
+        self.identities = Identities(self, remember_s, MAX_VISITS)
 
-    def recall(self, codes, labels):
+    def recall(self, windows, labels):
         assert not set(labels) & set(self.forgotten)
-        return np.array([[self.likeness[code].get(label, -LIMIT) for label in labels] for code in codes.tolist()])
+        shown = list(self.likeness.values())
+        return np.array([[shown[window].get(label, -LIMIT) for label in labels] for window in windows], np.float32)
 
     def forget(self, labels):
         self.forgotten += labels
@@ -28,6 +29,7 @@ class Door:
         moment = Moment(self.now_s, seconds, self.now_s, 0)
         lesson = Lesson(NO_ROWS, NO_ROWS, [], labelled or {}, list(departed), list(forgotten))
         self.identities.update(moment, lesson)
+        self.identities.expire(moment)
         return moment, lesson
 
     def show(self, likeness, looks=ENOUGH):
@@ -37,8 +39,7 @@ class Door:
             moment, lesson = self.tick(1.01 * LOOK_S, {label: row for row, label in enumerate(likeness)})
             for label in likeness:
                 self.present.setdefault(label, Visit(label, f"own {label}", self.now_s, self.now_s))
-            opinions = Opinions(np.array(list(likeness)), NO_ROWS, NO_ROWS)
-            for match in self.identities.review(moment, opinions, lesson, list(self.present.values())):
+            for match in self.identities.review(moment, lesson, lambda: list(self.present.values())):
                 self.matches.append(match)
                 self.present[match.label] = self.present[match.label]._replace(identity=match.identity)
             assert len({visit.identity for visit in self.present.values()}) == len(self.present)
@@ -89,14 +90,14 @@ def test_nobody_is_matched_to_someone_who_was_in_view_with_them():
 def test_a_wrong_match_is_corrected():
     door = Door().visited_by(1, 2)
     assert door.show({3: {1: LIMIT}}) == ["own 1"]
-    assert door.show({3: {2: LIMIT}}, 4 * ENOUGH) == ["own 2"]
+    assert door.show({3: {2: LIMIT}}, 8 * ENOUGH) == ["own 2"]
     assert all(0 <= match.score <= 1 for match in door.matches)
 
 
 def test_after_many_looks_the_answer_stands():
     door = Door().visited_by(1)
-    door.show({2: {1: LIMIT}}, MAX_LOOKS)
-    assert door.show({2: {}}, 3 * MAX_LOOKS) == ["own 1"]
+    door.show({2: {1: LIMIT}}, 4 * MAX_LOOKS)
+    assert door.show({2: {}}, 40 * MAX_LOOKS) == ["own 1"]
 
 
 def test_a_visit_is_forgotten_when_its_time_is_up():

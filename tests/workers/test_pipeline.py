@@ -78,19 +78,24 @@ class Subscriber:
 
     def check_memory(self):
         pipeline = self.pipeline
-        roster, identities = pipeline._associator.roster, pipeline._identities
-        labels = {life.label for life in roster.lives}
+        roster, identities = pipeline._roster, pipeline._identities
+        labels = {name.label for name in roster.names}
         self.most_lives = max(self.most_lives, len(labels))
-        assert len(labels) == len(set(roster.targets["slot"].tolist())) == len(roster.targets) <= ingest.MAX_TARGETS
-        assert all(np.isfinite(roster.targets[name]).all() for name in roster.targets.dtype.names)
-        assert all(life.trail.steps[2:] == [] or is_recent(life.trail.steps) for life in roster.lives)
+        assert (
+            len(labels)
+            == len(set(roster.table.targets["slot"].tolist()))
+            == len(roster.table.targets)
+            <= ingest.MAX_TARGETS
+        )
+        assert all(np.isfinite(roster.table.targets[name]).all() for name in roster.table.targets.dtype.names)
+        assert all(is_recent(roster.steps(row)[1:]["offset_s"]) for row in range(len(labels)))
         assert len(identities._remembered) <= CLASSIFIERS[DEFAULT_CLASSIFIER].max_visits
         assert set(identities._candidates) <= labels
         assert set(pipeline._classifier._learner._rows) <= labels | {visit.label for visit in identities._remembered}
 
 
-def is_recent(steps):
-    return steps[-1].offset_s - steps[0].offset_s <= 2 * REVISABLE_S
+def is_recent(offsets_s):
+    return len(offsets_s) <= 2 or np.ptp(offsets_s) <= 2 * REVISABLE_S
 
 
 def assert_in_frame(boxes):

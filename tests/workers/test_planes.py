@@ -13,13 +13,13 @@ def picture(y):
 @pytest.mark.parametrize("size", [(1, 1), (160, 120), (641, 479), (768, 576), (1080, 1920), (3840, 2160), (4000, 300)])
 def test_every_picture_is_worked_on_at_about_the_same_cost_and_in_its_own_shape(size):
     rows, columns = working_shape(*size)
-    assert rows % 2 == columns % 2 == 0
+    assert rows % 2 == columns % 4 == 0
     assert np.sqrt(rows * columns / WORKING_PIXELS) == pytest.approx(1, abs=SNAP + 0.01)
     assert columns / rows == pytest.approx(size[0] / size[1], rel=0.02)
 
 
 def test_a_size_near_to_a_halved_one_is_just_halved():
-    side = 2 * round(np.sqrt(WORKING_PIXELS) * (1 + SNAP / 2) / 2)
+    side = 4 * round(np.sqrt(WORKING_PIXELS) * (1 + SNAP / 2) / 4)
     assert working_shape(4 * side, 4 * side) == working_shape(side, side) == (side, side)
 
 

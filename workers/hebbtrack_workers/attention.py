@@ -19,8 +19,8 @@ class Doubt:
     """For a quick learner: every window now and then, all at once, and in between only those that are in doubt."""
 
     def __init__(self) -> None:
-        self._looked_s = np.full(MAX_TARGETS, -LOOK_S)
-        """By slot, when its window was last chosen."""
+        self._looked_s = np.full(MAX_TARGETS + 1, -LOOK_S)
+        """By slot, when its window was last chosen. The last place, that of `NOBODY`, serves all newcomers."""
 
     def choose(self, moment: Moment, windows: Records) -> Attended:
         return Attended(*_choose_doubted(windows, self._looked_s, moment.offset_s, moment.elapsed_s))
@@ -28,14 +28,12 @@ class Doubt:
 
 @kernel
 def _choose_doubted(windows: Records, looked_s: Doubles, now_s: float, elapsed_s: float) -> tuple[Integers, Doubles]:
-    viewed_s = np.zeros(len(windows))
+    viewed_s, before_s = np.zeros(len(windows)), looked_s.copy()
     for index, window in enumerate(windows):
         period_s = DOUBT_LOOK_S if window.slot == NOBODY or window.doubted or window.overlap > 0 else LOOK_S
-        last_s = now_s - elapsed_s if window.slot == NOBODY else looked_s[window.slot]
-        if last_s // period_s != now_s // period_s:
-            viewed_s[index] = max(period_s, elapsed_s)
-            if window.slot != NOBODY:
-                viewed_s[index], looked_s[window.slot] = min(viewed_s[index], abs(now_s - last_s)), now_s
+        if before_s[window.slot] // period_s != now_s // period_s:
+            viewed_s[index] = min(abs(now_s - before_s[window.slot]), max(period_s, elapsed_s))
+            looked_s[window.slot] = now_s
     return np.nonzero(viewed_s)[0], viewed_s
 
 

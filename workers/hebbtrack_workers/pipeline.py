@@ -13,7 +13,7 @@ from hebbtrack_workers.association.report import Report
 from hebbtrack_workers.association.roster import Roster
 from hebbtrack_workers.classifier import Classifier
 from hebbtrack_workers.classifiers import CLASSIFIERS, make_learner
-from hebbtrack_workers.colour import from_rgb
+from hebbtrack_workers.counting import counter
 from hebbtrack_workers.counting.counter import Counter
 from hebbtrack_workers.identities import Identities
 from hebbtrack_workers.ingest import Ingest
@@ -144,11 +144,17 @@ def use_one_thread() -> None:
 
 
 def warm_up() -> None:
-    """Compile the kernels, or load them from the cache, by tracking two bars that cross."""
+    """Compile the kernels, or load them from the cache, by tracking two bars that cross, and then come again."""
     pipeline = Pipeline("warm-up")
-    for number in range(1, 25):
-        rgb = np.full((288, 384, 3), 128, np.uint8)
-        rgb[100:180, 10 * number : 10 * number + 24] = (200, 30, 30)
-        rgb[110:190, 360 - 10 * number : 384 - 10 * number] = (30, 30, 200)
-        pipeline.step(from_rgb(rgb, number, number / 8, number / 8))
-    pipeline.close(EndReason.SHUTDOWN)
+    for number in range(40):
+        # With the padded rows that most decoders give, and without.
+        luma, chroma = np.full((576, 768 + number % 2), 128, np.uint8)[:, :768], np.full((288, 384), 128, np.uint8)
+        shift = 20 * (number % 20) + 160 * (number > 0)
+        (
+            luma[200:360, shift : shift + 48 * (number > 0)],
+            luma[220:380, 720 - shift : 720 - shift + 48 * (number > 0)],
+        ) = 220, 40
+        pipeline.step(Picture(luma, chroma, chroma, number + 1, number / 8, number / 8))
+        if number % 20 == 19:
+            pipeline.close(EndReason.SHUTDOWN)
+    counter.warm_up()

@@ -20,6 +20,14 @@ def network():
     return banks, 1 + 300 * random.random((BANKS, BANK_NEURONS), np.float32)
 
 
+def stored(weights, ages):
+    banks = hebbian.blank_banks(len(weights))
+    banks.ages[:] = ages
+    for row, neuron in np.ndindex(ages.shape):
+        hebbian.store(banks, row, neuron, weights[row, neuron])
+    return banks
+
+
 @pytest.fixture
 def codes():
     return np.random.default_rng(1).random((30, INPUTS), np.float32) ** 4
@@ -36,7 +44,7 @@ def weighted_cosine(bank, code):
 
 
 def test_a_bank_answers_with_its_winners_cosine_over_the_weighted_stripes(network, codes):
-    scores = hebbian.recognise(*network, codes, np.array([2, -1, 0]))
+    scores = hebbian.recognise(stored(*network), codes, np.array([2, -1, 0]))
     assert_array_equal(scores[:, 1], NO_OPINION)
     expected = [[weighted_cosine(network[0][row], code).max() for row in (2, 0)] for code in codes]
     assert_allclose(scores[:, [0, 2]], expected, atol=1e-5)
@@ -52,15 +60,16 @@ def test_a_hidden_stripe_does_not_lower_the_score(codes):
 def test_a_familiar_view_is_learned_by_equations_4_to_6(network, codes):
     banks, ages = (layer.astype(float) for layer in network)
     rows, near = np.arange(len(codes)) % BANKS, np.arange(len(codes)) % 7
-    views = network[0][rows, near] + 0.2 * codes
+    views = 0.8 * network[0][rows, near] + 0.2 * codes
     for view, row in zip(views, rows, strict=True):
         cosines = weighted_cosine(banks[row], view)
         assert cosines.max() > FAMILIAR
         responses = (1 - equations.ALPHA) * cosines + equations.ALPHA
         banks[row], ages[row] = equations.updated(banks[row], ages[row], view, responses, cosines == cosines.max())
-    hebbian.teach(*network, views, rows)
-    assert_allclose(network[0], banks, rtol=1e-4, atol=1e-6)
-    assert_allclose(network[1], ages, rtol=1e-5)
+    taught = stored(*network)
+    hebbian.teach(taught, views, rows)
+    assert_allclose(taught.weights / hebbian.WEIGHT_UNITS, banks, atol=3e-5)
+    assert_allclose(taught.ages, ages, rtol=1e-5)
 
 
 @pytest.mark.parametrize("worth", [0.0, 100.0])
@@ -69,7 +78,7 @@ def test_a_full_bank_joins_the_pair_that_matters_least_if_that_is_worth_it(netwo
     cosines = np.array([equations.cosine(bank, neuron) for neuron in bank])
     losses = (1 - cosines) * np.sqrt(2 / np.add.outer(1 / ages, 1 / ages)) + np.diag(np.full(len(ages), np.inf))
     pair = sorted(np.unravel_index(losses.argmin(), losses.shape))
-    assert hebbian.vacate(network[0][0], network[1][0], worth) == (pair[1] if worth else -1)
+    assert hebbian.vacate(network[0][0], network[1][0], worth) == (tuple(pair) if worth else (-1, -1))
     if worth:
         bank[pair[0]], ages[pair] = np.average(bank[pair], axis=0, weights=ages[pair]), (ages[pair].sum(), 0)
     assert_allclose(network[0][0], bank, atol=1e-5)
@@ -110,7 +119,7 @@ def test_a_forgotten_label_leaves_nothing_to_the_next():
 
 def test_a_bank_keeps_two_sides_of_one_target():
     random, learner = np.random.default_rng(0), Hebbian(None)
-    sides = random.random((3, looks(1).shape[1]), np.float32) ** 4
+    sides = 0.9 * random.random((3, looks(1).shape[1]), np.float32) ** 4
     views = sides[np.arange(200) % 2] + 0.02 * random.random((200, sides.shape[1]), np.float32)
     learner.learn(views, [7] * 200)
     front, back, stranger = learner.scores(sides, [7])[:, 0]

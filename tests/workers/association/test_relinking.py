@@ -7,6 +7,7 @@ from hebbtrack_models.evidence import LIMIT
 from hebbtrack_models.windows import NOBODY, WINDOW, detect_occlusion
 from hebbtrack_workers.association.associator import Associator
 from hebbtrack_workers.association.report import Report
+from hebbtrack_workers.association.roster import Roster
 from hebbtrack_workers.messages import Moment, Opinions, Sightings
 from hebbtrack_workers.picture import Picture
 from hebbtrack_workers.results import EventType
@@ -18,8 +19,9 @@ HEIGHTS, PLANE = np.full(SHAPE, HEIGHT, np.float32), np.zeros(SHAPE, np.uint8)
 
 class Stage:
     def __init__(self, relink=True):
-        self.report = Report("stage", SHAPE, None)
-        self.associator = Associator(self.report, relink=relink)
+        roster = Roster()
+        self.report = Report("stage", roster, SHAPE, None)
+        self.associator = Associator(roster, self.report, relink=relink)
         self.number, self.looks, self.events, self.paths = 0, {}, [], {}
 
     def show(self, *people, **fields):
@@ -32,13 +34,13 @@ class Stage:
         detect_occlusion(windows)
         evidence = [[self.opinion(name, label) for label in predictions.labels] for name, _, _ in people]
         evidence = np.array(evidence, np.float32).reshape(len(people), len(predictions.labels))
-        sightings = Sightings(windows, PLANE, PLANE, windows[:0], HEIGHTS, 0.4)
-        opinions = Opinions(evidence, evidence, np.full(len(people), STEP_S))
+        sightings = Sightings(windows, windows[:0], HEIGHTS, 0.4)
+        opinions = Opinions(evidence, np.full(len(people), STEP_S))
         lesson = self.associator.update(moment, predictions, sightings, opinions)
         for label, index in lesson.labelled.items():
             self.looks.setdefault(label, people[index][0])
         picture = Picture(PLANE, PLANE, PLANE, self.number, moment.offset_s, moment.time)
-        self.frame = self.report.frame(picture, self.associator.roster)
+        self.frame = self.report.frame(picture)
         self.events += self.frame.events
         for piece in self.frame.paths:
             kept = [point for point in self.paths.get(piece.track, []) if point["time"] < piece.start]
