@@ -196,7 +196,7 @@ def relate(
             window = windows[sharer]
             window.alone, window.figure, window.pair = len(sharers) == 1, blob.figure, blob.pair
             window.girth = blob.girth if blob.area > 0.3 * window.width * window.height else 0.0
-            is_part = window.height < 0.7 * blob.height if person else boxy and not main.upright
+            is_part = window.height < 0.7 * blob.height if blob.figure else boxy and not main.upright
             is_part |= not blob.pair and blob.width < STOUT_ASPECT * blob.height < STOUT_ASPECT * BLURRED_PX
             window.part_of = main.slot if is_part and window.slot != main.slot else NOBODY
         fits = (

@@ -64,12 +64,14 @@ def wake(
     chroma_weight: float,
     tiles: Bytes,
 ) -> float:
-    """Mark the `tiles` with a cell that is further from its place in `cells`, lit by `ramps`, than `least` plus a share
-    of its own light. Returns the share of the picture's cells that are so, and are not `held`."""
+    """Mark the `tiles` that have a cell which is `held`, or far from its place in `cells` as lit by `ramps`.
+
+    Far is `least` plus a share of the cell's own light. Returns the share of all cells that are far and not held.
+    """
     f = np.float32
     (rows, columns), words = cells.shape[1:], planes.view(np.uint32)
-    seen, stirred, unheld = np.empty((3, columns), f), np.zeros(TILE_CELLS * tiles.shape[1], np.uint8), 0
-    stirred_tiles = stirred.view(np.uint32)
+    seen, stirred, unheld = np.empty((3, columns), f), np.zeros(TILE_CELLS * tiles.shape[1], np.uint8), np.int32(0)
+    stirred_tiles, held_words = stirred.view(np.uint32), held.view(np.uint32)
     for row in range(rows):
         means(words, row, seen)
         between = lighting.tiles_around(row, CELL_PX, ramps.shape[1])
@@ -77,12 +79,12 @@ def wake(
             y, u, v = lighting.lit(cells, row, x, lighting.light_at(ramps, between, x))
             chroma = (seen[1, x] - u) * (seen[1, x] - u) + (seen[2, x] - v) * (seen[2, x] - v)
             limit = f(least) + f(light_share) * abs(y - f(BLACK))
-            stirred[x] = (seen[0, x] - y) * (seen[0, x] - y) + f(chroma_weight**2) * chroma > limit * limit
+            far = (seen[0, x] - y) * (seen[0, x] - y) + f(chroma_weight**2) * chroma > limit * limit
+            taken = held_words[CELL_PX * row + CELL_PX // 2, x] != 0
+            stirred[x], unheld = far | taken, np.int32(unheld + (far > taken))
         for tile in range(tiles.shape[1]):
             tiles[row, tile] = STIRRED if stirred_tiles[tile] else tiles[row, tile] >> 1
-            for x in range(TILE_CELLS * tile, TILE_CELLS * (tile + 1) if stirred_tiles[tile] else 0):
-                unheld += stirred[x] and not held[CELL_PX * row + CELL_PX // 2, CELL_PX * x + CELL_PX // 2]
-    return unheld / (rows * columns)
+    return int(unheld) / (rows * columns)
 
 
 @kernel

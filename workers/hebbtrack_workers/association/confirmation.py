@@ -28,10 +28,10 @@ def is_earned(body: Record, steps: Records, view: Record, entered: bool) -> bool
 
 @kernel
 def _travel(first: Record, last: Record, entered: bool) -> float:
-    # A blob that only grows moves its centre by half of its growth. At the edge, that is how things come in.
-    discount = 0.0 if entered else 0.5
-    across = abs(last.x - first.x) - discount * abs(last.width - first.width)
-    down = abs(last.y - first.y) - discount * abs(last.height - first.height)
+    # A blob that only grows or shrinks moves its centre by half of that. At the edge, growing is how things come in.
+    wider, taller = last.width - first.width, last.height - first.height
+    across = abs(last.x - first.x) - (0.0 if entered and wider > 0 else abs(wider) / 2)
+    down = abs(last.y - first.y) - (0.0 if entered and taller > 0 else abs(taller) / 2)
     return math.hypot(max(across, 0.0), max(down, 0.0))
 
 
