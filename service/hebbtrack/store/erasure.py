@@ -39,8 +39,8 @@ def find(connection: sa.Connection, identity_id: str) -> Person | None:
 
 def erase(connection: sa.Connection, person: Person) -> dict[int, Entry]:
     """Returns the entries of the log that changed, as they are now."""
+    corrections.withdraw(connection, person.track_numbers, keep_counts=True)
     for number in person.track_numbers:
-        corrections.withdraw(connection, number, keep_counts=True)
         removal.shred_track(connection, number)
     for table in (path_pieces, bookmarks):
         removal.rewrite_whole(connection, table)

@@ -124,7 +124,7 @@ def packed_paths(connection: sa.Connection, tracks: Sequence[int]) -> tuple[Rows
 
 
 def last_ms(connection: sa.Connection, track: int) -> int | None:
-    """The time of the path's last point, if it has any."""
+    """The time of the path's last point, if it has any. It folds the path, so only the writer may ask."""
     fold(connection, track)
     rows, _ = unpack([chunk for (chunk,) in _READ_TAIL(connection, track=track, time_ms=2**62, limit=1)])
     return int(rows[-1, TIME_MS]) if len(rows) else None

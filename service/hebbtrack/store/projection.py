@@ -132,7 +132,7 @@ def _merge(connection: sa.Connection, absorbed_id: str, into_id: str) -> None:
         return
     for table in (aliases, identity_aliases):
         connection.execute(sa.update(table).where(table.c.track == absorbed.number).values(track=into.number))
-    corrections.withdraw(connection, absorbed.number)
+    corrections.withdraw(connection, [absorbed.number])
     removal.shred_track(connection, absorbed.number)
     _leave(connection, absorbed.identity, into.number)
 

@@ -9,10 +9,12 @@ import cv2
 import numpy as np
 import pytest
 
+from hebbtrack.api.exporting import lists, points
 from hebbtrack.api.exporting.cells import csv_lines
 from hebbtrack.store.database import Database
+from hebbtrack.store.filters import TrackFilter
 from hebbtrack_workers.results import Event, EventType, PathPiece
-from tests.support.records import NOON, ended, merged, started, store
+from tests.support.records import NOON, commit, ended, merged, started, store, walk
 from tests.support.service import serving
 from tests.support.walkers import DOOR, TILL, crossing, points_at
 
@@ -186,6 +188,16 @@ def test_mot_rows_are_in_each_runs_pixels_and_no_frame_number_comes_twice(shop):
     assert rows[76, 2:6].tolist() == [848, 540, 64, 180]
     assert len(set(rows[:, 1])) == 2
     assert exported(shop, format="mot", track="out").startswith(f"1,{rows[76, 1]:.0f},848.00,540.00,")
+
+
+def test_a_stalled_export_holds_no_snapshot_and_gives_no_more_of_someone_erased(database):
+    store(database, [start := started("a"), walk("a", range(3 * points.PAGE_POINTS)), ended(start, 1300)])
+    pages = points.part_pages(database, lists.track_pages(database, TrackFilter()))
+    (first,) = next(pages)
+    commit(database, lambda transaction: transaction.erase("who-a"))
+    assert database.empty_journal()
+    assert len(first.rows) < 2 * points.PAGE_POINTS
+    assert sum(len(part.rows) for parts in pages for part in parts) == 0
 
 
 def test_a_name_is_no_formula_in_a_spreadsheet(shop):

@@ -169,7 +169,13 @@ def test_records_that_were_on_their_way_bring_nothing_back(database, late, survi
     assert stored_tracks(database) == survivors
     assert "anna" not in json.dumps([event for event in logged(database) if event["type"] != "identity.deleted"])
     with database.transaction() as connection:
-        for table in (tables.aliases, tables.identity_aliases, tables.path_chunks, tables.path_pieces, tables.thumbnails):
+        for table in (
+            tables.aliases,
+            tables.identity_aliases,
+            tables.path_chunks,
+            tables.path_pieces,
+            tables.thumbnails,
+        ):
             assert connection.execute(sa.select(table)).all() == []
 
 

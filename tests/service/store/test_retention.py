@@ -4,7 +4,8 @@ from dataclasses import replace
 import pytest
 import sqlalchemy as sa
 
-from hebbtrack.store import identities, log, retention, tables, tracks
+from hebbtrack.schemas.times import to_ms
+from hebbtrack.store import identities, log, retention, runs, tables, tracks
 from hebbtrack.store.database import Database
 from hebbtrack.store.retention import DAY_S, SteadyClock
 from hebbtrack_workers.hosting.messages import Thumbnail
@@ -95,6 +96,13 @@ def test_a_long_log_and_a_long_path_go_in_batches(database, monkeypatch):
     assert trim(database, NOON + 8 * DAY_S) == 4
     store(database, [Event(EventType.CAMERA_ONLINE, NOON, "hall")] * 20, epoch=2)
     assert trim(database, NOON + 8 * DAY_S) == 5
+
+
+def test_the_size_of_a_cameras_pictures_is_kept_while_any_of_its_tracks_may_be(database):
+    store(database, [Event(EventType.CAMERA_ONLINE, NOON + n, "hall", width=n, height=1) for n in (1, 2, 3, 4)])
+    with database.transaction() as connection:
+        runs.trim(connection, to_ms(NOON + 3.5))
+        assert connection.scalars(sa.select(tables.runs.c.width)).all() == [3, 4]
 
 
 def test_the_file_stops_growing(database):

@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 
 from hebbtrack.schemas.times import to_ms
-from hebbtrack.store import search, tracks
+from hebbtrack.store import identities, search, tracks
 from hebbtrack.store.filters import Place, TrackFilter
 from hebbtrack.store.tracks import StoredTrack
 from hebbtrack_workers.results import TrackState
-from tests.support.records import NOON, ended, started, store
+from tests.support.records import NOON, ended, started, store, walk
 
 
 def matches(track: StoredTrack, wanted: TrackFilter) -> bool:
@@ -58,3 +58,11 @@ def test_paging_through_any_search_gives_what_looking_at_every_track_does(databa
             expected = [t for t in everything if matches(t, wanted) and visits[t.identity] >= (wanted.min_visits or 0)]
             firsts = {track.identity: track for track in expected}.values()
             assert found == [track for track in expected if not wanted.first_of_identity or track in firsts], wanted
+
+
+def test_an_open_track_has_lasted_as_long_as_its_path(database):
+    store(database, [started("long"), walk("long", range(51)), started("short"), walk("short", range(49))])
+    with database.transaction() as connection:
+        (found,) = tracks.search(connection, TrackFilter(min_duration_ms=5000), None, 10)
+        (identity,) = identities.describe(connection, [found.identity])
+    assert (found.id, found.duration_ms, identity.last_seen_ms) == ("long", 5000, to_ms(NOON + 5))

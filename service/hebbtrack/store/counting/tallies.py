@@ -1,7 +1,7 @@
 """A figure's stored hours. Those of a line or zone hold its marks, in the order of time; those of heat, a grid."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 
 import numpy as np
@@ -77,20 +77,25 @@ def add_marks(connection: sa.Connection, figure: Figure, marks: Marks) -> None:
         _write_marks(connection, figure.place(hour * HOUR_MS), joined(stored, marks[hours == hour]))
 
 
-def disown(connection: sa.Connection, figure: Figure, track: int, span_ms: tuple[int, int], *, keep: bool) -> None:
-    """Take the marks of `track` away, or with `keep`, make them nobody's and leave no copy that says otherwise."""
+def disown(connection: sa.Connection, figure: Figure, track: int, span_ms: tuple[int, int], *, keep: bool) -> set[int]:
+    """Take the marks of `track` away, or with `keep`, make them nobody's. Returns the places that were rewritten."""
+    places = set()
     for place, data in list(_hours(connection, figure, *span_ms)):
         marks = np.frombuffer(data, MARK).copy()
         if (own := marks["track"] == track).any():
             marks["track"][own] = NOBODY
             _write_marks(connection, place, marks if keep else marks[~own])
-            if keep:
-                scrub(connection, place)
+            places.add(place)
+    return places
 
 
-def scrub(connection: sa.Connection, place: int) -> None:
-    """Leave no copy of what that tally held before."""
-    removal.rewrite_around(connection, tallies.c.place, place, NEARBY_TALLIES)
+def scrub(connection: sa.Connection, places: Iterable[int]) -> None:
+    """Leave no copy of what those tallies held before. One rewriting serves several that lie close together."""
+    served = -1
+    for place in sorted(places):
+        if place > served:
+            removal.rewrite_around(connection, tallies.c.place, place + NEARBY_TALLIES // 2, 2 * NEARBY_TALLIES)
+            served = place + NEARBY_TALLIES
 
 
 def heat_of_hours(connection: sa.Connection, figure: Figure, after_ms: int, before_ms: int) -> Grid:
