@@ -49,6 +49,8 @@ def explained(fault: Exception, url: httpx.URL) -> ClientError:
     match fault:
         case RefusedError():
             return fault
+        case InvalidStatus(response=response) if response.status_code == HTTPStatus.INTERNAL_SERVER_ERROR:
+            cause = "it broke off the handshake"  # as uvicorn does when it is stopped in the middle of one
         case InvalidStatus(response=response):
             return refusal(response.status_code, response.reason_phrase, response.body)
         case ConnectionClosed(rcvd=close) if close and (status := STATUS_OF_CLOSE_CODE.get(close.code)):

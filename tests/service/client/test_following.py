@@ -9,7 +9,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
-from itertools import islice
+from itertools import chain, islice, repeat
 
 import pytest
 
@@ -63,6 +63,13 @@ def test_a_replay_that_is_cut_at_random_bytes_has_no_gap_or_repeat(archive, conn
         with connect(f"http://{address}").events(since=0) as events:
             assert [event.seq for event in islice(events, 1202)] == list(range(1, 1203))
         assert len(connections) > 10
+
+
+def test_a_handshake_that_a_stopping_service_or_its_proxy_fails_is_tried_again(archive, connect, quick):
+    failures = [loopback.answering(b"", status) for status in ("500 Internal Server Error", "502 Bad Gateway")]
+    turns = chain(failures, repeat(loopback.Cable(archive.http.base_url.port)))
+    with loopback.serving(lambda connection: next(turns)(connection)) as address:
+        assert next(connect(f"http://{address}").events(since=1201)).seq == 1202
 
 
 def test_a_silently_dead_connection_is_noticed_and_nothing_is_missed(lively, connect, quick, caplog):
