@@ -13,7 +13,7 @@ help:
 	@echo 'make install  set up $(VENV) with every extra'
 	@echo 'make test     run the tests (options: ARGS="-k feed")'
 	@echo 'make lint     check style and types'
-	@echo 'make bench    measure accuracy and CPU (options: ARGS=speed; HEBBTRACK_DATA names the real footage)'
+	@echo 'make bench    measure accuracy and speed (options: ARGS="speed cameras"; HEBBTRACK_DATA names the real footage)'
 
 demo: $(VENV)/.base
 	$(BIN)/hebbtrack demo $(ARGS)
