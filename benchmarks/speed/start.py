@@ -17,18 +17,15 @@ from tests.support.rtsp import replaying
 from tests.support.service import HEBBTRACK, serving
 
 TARGET_HELP_S, TARGET_FIRST_FRAME_S = 0.3, 3.0
-FIRST_FRAME = "import hebbtrack, sys; next(hebbtrack.track(sys.argv[1])); print(flush=True)"
+FIRST_FRAME = "import hebbtrack, sys, time; next(hebbtrack.track(sys.argv[1])); print(time.time())"
 
 
 def start_results(run: Run) -> Results:
     video = videos.busy(run)
     with rtsp_server() as server, replaying(url := server.url(), video):
         ways: dict[str, tuple[Callable[[], float], float]] = {
-            "`hebbtrack --help`": (partial(_first_output_s, HEBBTRACK, "--help"), TARGET_HELP_S),
-            "First frame of `hebbtrack.track`": (
-                partial(_first_output_s, sys.executable, "-c", FIRST_FRAME, video),
-                TARGET_FIRST_FRAME_S,
-            ),
+            "`hebbtrack --help`": (_help_s, TARGET_HELP_S),
+            "First frame of `hebbtrack.track`": (partial(_tracking_s, video), TARGET_FIRST_FRAME_S),
             "First frame of `hebbtrack serve`: a file": (partial(_serving_s, video), TARGET_FIRST_FRAME_S),
             "First frame of `hebbtrack serve`: RTSP": (partial(_serving_s, url), TARGET_FIRST_FRAME_S),
         }
@@ -43,16 +40,15 @@ def start_results(run: Run) -> Results:
     yield from (Finding(name, median(times_s[name]), target_s, "s") for name, (_, target_s) in ways.items())
 
 
-def _first_output_s(*command: str | Path) -> float:
+def _help_s() -> float:
     began_s = time.monotonic()
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        assert process.stdout
-        process.stdout.read(1)
-        elapsed_s = time.monotonic() - began_s
-        process.communicate()
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return elapsed_s
+    subprocess.check_output([HEBBTRACK, "--help"])
+    return time.monotonic() - began_s
+
+
+def _tracking_s(video: Path) -> float:
+    began = time.time()
+    return float(subprocess.check_output([sys.executable, "-c", FIRST_FRAME, video])) - began
 
 
 def _serving_s(source: str | Path) -> float:
