@@ -62,7 +62,7 @@ def components(cells: Bytes) -> tuple[NDArray[np.uint16], Integers]:
     image = np.zeros((rows, columns), np.uint16)
     bounds = np.empty(((rows + 1) // 2 * ((columns + 1) // 2) + 1, 5), np.int64)
     bounds[0] = 0
-    stack, count = np.empty((cells.size + columns, 2), np.int32), 0
+    stack, count = np.empty((cells.size + columns, 2), np.int64), 0
     flat, flat_image = cells.ravel(), image.ravel()
     words = flat[: len(flat) // 8 * 8].view(np.uint64)  # most of the picture is passed over eight cells at a time
     for word in upto(0, len(words) + 1):
@@ -78,7 +78,7 @@ def components(cells: Bytes) -> tuple[NDArray[np.uint16], Integers]:
 
 @pixel_kernel
 def _flood(
-    cells: Bytes, image: NDArray[np.uint16], stack: NDArray[np.int32], top: int, seed: int, index: int, bounds: Integers
+    cells: Bytes, image: NDArray[np.uint16], stack: Integers, top: int, seed: int, index: int, bounds: Integers
 ) -> None:
     """A run at a time. Each run that is filled puts on the stack one cell of every run that touches it."""
     rows, columns = cells.shape
@@ -86,7 +86,8 @@ def _flood(
     stack[0, 0], stack[0, 1] = top, seed
     while waiting:
         waiting -= 1
-        y, first, last = np.uint64(stack[waiting, 0]), np.int64(stack[waiting, 1]), np.int64(stack[waiting, 1])
+        row, first, last = stack[waiting, 0], stack[waiting, 1], stack[waiting, 1]
+        y = np.uint64(row)
         if image[y, first]:
             continue
         while first > 0 and cells[y, np.uint64(first - 1)]:
@@ -95,7 +96,6 @@ def _flood(
             last += 1
         for x in upto(first, last + 1):
             image[y, x] = index
-        row = np.int64(y)
         left, right, bottom, area = min(left, first), max(right, last), max(bottom, row), area + last - first + 1
         for beside in range(row - 1 if row else 1, min(row + 2, rows), 2):
             running = False

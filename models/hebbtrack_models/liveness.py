@@ -27,7 +27,8 @@ def assess(
     planes: Bytes, model: Singles, foreground: Bytes, owners: Bytes, windows: Records, brightness: float
 ) -> None:
     """Set each window's `rim` and `substance`. If either is below a half, it is likelier a trick than a thing."""
-    f, step = np.float32, np.uint64(STEP_PX)
+    f: Real = np.float32
+    step = np.uint64(STEP_PX)
     for i in range(len(windows)):
         window = windows[i]
         left, right = span(window.x, 1.2 * window.width + 2 * STEP_PX, owners.shape[1] - STEP_PX)

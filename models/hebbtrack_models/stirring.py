@@ -84,7 +84,7 @@ def wake(
             stirred[x], unheld = far | taken, np.int32(unheld + (far > taken))
         for tile in range(tiles.shape[1]):
             tiles[row, tile] = STIRRED if stirred_tiles[tile] else tiles[row, tile] >> 1
-    return int(unheld) / (rows * columns)
+    return float(unheld / (rows * columns))
 
 
 @kernel

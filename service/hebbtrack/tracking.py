@@ -23,6 +23,8 @@ from hebbtrack_workers.sources.feed import Feed
 from hebbtrack_workers.sources.opening import open_source
 from hebbtrack_workers.sources.source import MAX_SIDE_PX
 
+READ_AHEAD_PIXELS, MAX_READ_AHEAD = 3_500_000, 8  # more would not stay in the outer cache
+
 GivenCalibration: TypeAlias = str | os.PathLike[str] | Mapping[str, object] | Sequence[Mapping[str, object]]
 """A file, or what the config file takes inline."""
 
@@ -117,7 +119,7 @@ def play(pipeline: Pipeline, pictures: Iterable[Picture]) -> Iterator[Frame]:
     """One frame for each picture of a recording. The last also ends the open tracks, even if the rest is unreadable."""
     frame, fault = None, None
     try:
-        for picture in pictures:
+        for picture in _read_ahead(pictures):
             if frame is not None:
                 yield frame
             frame = pipeline.step(picture)
@@ -127,6 +129,21 @@ def play(pipeline: Pipeline, pictures: Iterable[Picture]) -> Iterator[Frame]:
         yield replace(frame, events=frame.events + ending.events, paths=frame.paths + ending.paths)
     if fault is not None:
         raise fault
+
+
+def _read_ahead(pictures: Iterable[Picture]) -> Iterator[Picture]:
+    """Decoding and tracking each fill the processor's caches, so both are quicker if they take turns less often."""
+    batch: list[Picture] = []
+    try:
+        for picture in pictures:
+            batch.append(picture)
+            if len(batch) * picture.y.size >= READ_AHEAD_PIXELS or len(batch) == MAX_READ_AHEAD:
+                yield from batch
+                batch = []
+    except SourceError:
+        yield from batch
+        raise
+    yield from batch
 
 
 def readable(pictures: Iterable[Picture]) -> Iterator[Picture]:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from hebbtrack_models import fitting, shelter
+from hebbtrack_models import fitting, matching, shelter
 from hebbtrack_models import templates as t
 from hebbtrack_models.templates import ANY_COLOUR, COLUMNS, FILL, ROWS, WIDENING
 from tests.models import drawing
@@ -70,11 +70,11 @@ def test_a_match_is_the_mean_gain_over_the_templates_fill():
         (shown, claimed, excused), s = cells[3:], alike(cells[:3], template[:3])
         gain = shown * np.maximum(ANY_COLOUR + (1 - ANY_COLOUR) * s - claimed, 0)
         expected[row, column] = np.average(
-            gain + fitting.EMPTY_PENALTY * np.maximum(excused, s), weights=template[FILL]
+            gain + matching.EMPTY_PENALTY * np.maximum(excused, s), weights=template[FILL]
         )
-    cells, flat = grid.transpose(0, 2, 1).reshape(6, -1), fitting.laid_out(template, ROWS + 4)
+    cells, flat = grid.transpose(0, 2, 1).reshape(6, -1), matching.laid_out(template, ROWS + 4)
     for (row, column), mean in np.ndenumerate(expected):
-        found = fitting.match(cells, column * (ROWS + 4) + row, flat, 0, flat.shape[1], SHARPNESS)
+        found = matching.match(cells, column * (ROWS + 4) + row, flat, 0, flat.shape[1], SHARPNESS)
         assert found == pytest.approx(mean, abs=1e-5)
 
 

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from hebbtrack_models.arrays import Bytes
+from hebbtrack_workers.association import relinking
 from hebbtrack_workers.association.associator import Associator
 from hebbtrack_workers.association.report import Report
 from hebbtrack_workers.association.roster import Roster
@@ -146,15 +147,14 @@ def use_one_thread() -> None:
 def warm_up() -> None:
     """Compile the kernels, or load them from the cache, by tracking two bars that cross, and then come again."""
     pipeline = Pipeline("warm-up")
+    chroma = np.full((288, 384), 128, np.uint8)
     for number in range(40):
-        # With the padded rows that most decoders give, and without.
-        luma, chroma = np.full((576, 768 + number % 2), 128, np.uint8)[:, :768], np.full((288, 384), 128, np.uint8)
-        shift = 20 * (number % 20) + 160 * (number > 0)
-        (
-            luma[200:360, shift : shift + 48 * (number > 0)],
-            luma[220:380, 720 - shift : 720 - shift + 48 * (number > 0)],
-        ) = 220, 40
+        luma = np.full((576, 768 + number % 2), 128, np.uint8)[:, :768]  # with padded rows, and without
+        if number:
+            gone = 160 + 20 * (number % 20)
+            luma[200:360, gone : gone + 48], luma[220:380, 720 - gone : 768 - gone] = 220, 40
         pipeline.step(Picture(luma, chroma, chroma, number + 1, number / 8, number / 8))
         if number % 20 == 19:
             pipeline.close(EndReason.SHUTDOWN)
+    relinking.warm_up()
     counter.warm_up()

@@ -174,8 +174,7 @@ class Hebbian:
     def forget(self, label: int) -> None:
         if label in self._rows:
             row = self._rows.pop(label)
-            for layer in self._banks:
-                layer[row] = 0
+            self._banks.ages[row] = self._banks.weights[row] = 0
             self._free.append(row)
 
     def _row(self, label: int) -> int:
@@ -189,6 +188,5 @@ class Hebbian:
         """Zeros that have not been written to take no memory, so there is no need to be sparing."""
         old, count = self._banks, len(self._banks.ages)
         self._banks = blank_banks(max(4 * count, 16))
-        for new_layer, layer in zip(self._banks, old, strict=True):
-            new_layer[:count] = layer
+        self._banks.weights[:count], self._banks.energies[:count], self._banks.ages[:count] = old
         self._free += reversed(range(count, len(self._banks.ages)))

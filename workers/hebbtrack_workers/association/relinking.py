@@ -60,15 +60,22 @@ def find_links(roster: Roster, now_s: float) -> list[Link]:
     ]
 
 
+def warm_up() -> None:
+    """Compile what only a link calls."""
+    trails = np.array([trail.blank(0), trail.blank(1)], trail.TRAIL)
+    trails["count"] = 1
+    trail.splice(trails[0], trails[1], np.zeros((2, 2), trail.STEP), 0.0, 0.0)
+
+
 @kernel
 def _network(table: Table, now_s: float) -> tuple[Integers, Integers, Doubles, Doubles, Doubles, Doubles] | None:
     """The rows of the pasts and of the bodies, each pair's times, and the flow's costs. None if no link can change."""
     lives, count = table.lives, len(table.lives)
     ready, sought = np.zeros(count, np.bool_), np.zeros(count, np.bool_)
-    for row, life in enumerate(lives):
-        body = table.bodies[row]
-        ready[row] = table.evidence_s[row] >= READY_S and bodies.is_real(body) and (life.fresh or is_doubted(life))
-        sought[row] = is_doubted(life) and (ready[row] or body.faint_s > 0)
+    for n, life in enumerate(lives):
+        body = table.bodies[n]
+        ready[n] = table.evidence_s[n] >= READY_S and bodies.is_real(body) and (life.fresh or is_doubted(life))
+        sought[n] = is_doubted(life) and (ready[n] or body.faint_s > 0)
     pasts, rows = np.nonzero(sought)[0], np.nonzero(ready)[0]
     costs, times_s = np.full((len(pasts), len(rows)), np.inf), np.zeros((len(pasts), len(rows), 2))
     miss_costs, birth_costs, joined = np.empty(len(pasts)), np.empty(len(rows)), False
@@ -81,7 +88,7 @@ def _network(table: Table, now_s: float) -> tuple[Integers, Integers, Doubles, D
             if past == row:
                 costs[i, j] = np.inf if fresh else cost  # a new track has learned only what it is now judged by
             elif cost < miss_costs[i] + birth_costs[j]:
-                joint_cost, times_s[i, j, 0], times_s[i, j, 1] = _joint(table, past, row, now_s)
+                joint_cost, times_s[i, j, 0], times_s[i, j, 1] = _joint(table, int(past), int(row), now_s)
                 if joint_cost < MAX_JOINT_COST:
                     costs[i, j], joined = cost + joint_cost, True
     return (pasts, rows, times_s, costs, miss_costs, birth_costs) if joined else None

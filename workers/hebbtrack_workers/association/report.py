@@ -99,7 +99,7 @@ class Report:
 
     def _add(self, moment: Moment, row: int, kind: EventType, **details: Any) -> None:
         name, state = self._roster.names[row], _STATES[_state(self._roster.table.lives[row])]
-        fields = {"box": self._last_box(row), "state": state} | details
+        fields: dict[str, Any] = {"box": self._last_box(row), "state": state} | details
         self._events.append(Event(kind, moment.time, self._camera, name.id, name.identity, **fields))
 
     def _last_box(self, row: int) -> Box:
