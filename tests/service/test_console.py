@@ -303,6 +303,8 @@ def test_searching_by_local_time_and_erasing_a_person(page, served):
     found = page.get_by_role("main").get_by_role("listitem")
     page.get_by_label("Period").select_option("custom")
     page.get_by_label("From", exact=True).fill("2026-05-01T00:00")
+    page.get_by_label("To", exact=True).fill("2026-04-30T00:00")
+    expect(page.get_by_text("The period must end after it starts.")).to_be_visible()
     page.get_by_label("To", exact=True).fill("2026-05-01T14:30")
     expect(found.first).to_contain_text("14:00")
     button(page, "Show more").click()

@@ -1,5 +1,6 @@
 // Choosing a span of time, in the browser's time zone.
 
+import { ApiError } from "../service/api.js";
 import { field, select } from "./controls.js";
 import { h } from "./dom.js";
 
@@ -65,6 +66,7 @@ export function periodFields(query, usual) {
 /** The API's `after` and `before`, for the values of those fields. */
 export function spanOf(values) {
   const [after, before] = PERIODS.get(values.period)[1](values);
+  if (after && !(after < before)) throw new ApiError(422, "the period must end after it starts");
   return { after: after?.toJSON(), before: before?.toJSON() };
 }
 
