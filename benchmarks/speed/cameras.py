@@ -73,7 +73,8 @@ def camera_results(run: Run) -> Results:
 
 
 def _delay_results(trial: _Trial) -> Results:
-    decoded, arrived = np.percentile(trial.delays or [(math.nan, math.nan)], [50, 99, 100], axis=0).T.tolist()
+    delays = trial.delays or [_Delay(math.nan, math.nan)]
+    decoded, arrived = np.percentile(delays, [50, 99, 100], axis=0).T.tolist()
     rows = [("The decoded frame", *decoded), ("The packet's arrival", *arrived)]
     note = f"{len(trial.delays)} frames of {trial.cameras} cameras, in the first row above."
     yield Table("Delay to a WebSocket client", ("From", "Median, ms", "p99, ms", "Worst, ms"), rows, note)

@@ -18,7 +18,7 @@ from hebbtrack.supervision.gaps import GapNotes
 from hebbtrack.supervision.keeper import Keeper
 from hebbtrack.supervision.memories import Memories
 from hebbtrack_workers.hosting.messages import RunCamera
-from hebbtrack_workers.hosting.outbox import Outbox
+from hebbtrack_workers.hosting.outbox import Outbox, Pauses
 from hebbtrack_workers.setup import Setup
 from hebbtrack_workers.sources.address import parse_address
 from tests.support.disk import filled, linux_only, no_room_for, small_disk
@@ -118,7 +118,7 @@ def test_a_host_that_dies_as_it_is_retired_has_its_tracks_ended_when_there_is_ro
 
 
 def test_what_a_hosts_buffer_could_not_hold_meanwhile_is_declared(database):
-    outbox, starts = Outbox(epoch=1, capacity=10, resend_after_s=0), [started(str(n)) for n in range(20)]
+    outbox, starts = Outbox(epoch=1, capacity=10, pauses=Pauses(0, 0, 0)), [started(str(n)) for n in range(20)]
 
     async def fill_then_free() -> None:
         writer = Writer(database, lambda _: None)

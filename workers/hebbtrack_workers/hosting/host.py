@@ -1,5 +1,6 @@
 """The host's side of the conversation with the service."""
 
+import gc
 import threading
 from typing import assert_never
 
@@ -70,6 +71,8 @@ class Host:
 
     def _compile(self) -> None:
         warm_up()
+        gc.collect()
+        gc.freeze()  # or each full collection would go through all that numba has loaded, while every camera waits
         self._outbox.post(Ready, Ready())
         self._compiled.set()
 

@@ -33,8 +33,8 @@ class Reporter:
         self._outbox.show(frame)
 
     def keep(self, frame: Frame, thumbnails: Sequence[Thumbnail] = ()) -> None:
-        if records := (*frame.events, *frame.paths, *thumbnails):
-            self._outbox.keep(self._camera, records)
+        if frame.events or frame.paths or thumbnails:
+            self._outbox.keep(self._camera, (*frame.events, *frame.paths, *thumbnails))
 
     def remember(self, view: str, memory: bytes) -> None:
         self._outbox.post((SceneMemory, self._camera), SceneMemory(self._camera, view, memory))
