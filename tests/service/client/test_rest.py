@@ -232,7 +232,7 @@ def test_a_proxy_in_the_environment_is_not_used_for_this_machine(archive, connec
     for name in ("http_proxy", "https_proxy", "all_proxy"):
         monkeypatch.setenv(name, f"http://127.0.0.1:{free_port()}")
     client = connect(archive.url, patience_s=0)
-    assert (client.track("t1").id, next(client.events(since=0)).seq) == ("t1", 1)
+    assert (client.track("t1").id, next(client.events(since=1201)).seq) == ("t1", 1202)
 
 
 def test_a_read_is_tried_again_and_a_change_is_not(archive, connect):
