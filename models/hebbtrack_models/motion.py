@@ -28,6 +28,12 @@ TARGET = np.dtype(
         ("apart_s", "f8"),  # for how long it has had a blob to itself
         ("unseen_s", "f8"),
         ("sized_s", "f8"),  # for how long its size has been measured
+        ("vouched", "?"),  # a detector has lately seen it
+        ("outlined", "?"),  # and its foreground then had the same outline
+        ("belief_s", "f8"),  # the looks that saw it, each by its time and sureness
+        ("missed_s", "f8"),  # the time of those that missed it since
+        ("presumed", "f8"),
+        ("jolt", "f8"),  # from 0 to 1: how far a box moved it in this frame
     ],
     align=True,
 )
@@ -78,6 +84,7 @@ def predict(targets: Records, elapsed_s: float, heights: Singles, priors: Record
         prior.x, prior.y, prior.width, prior.height = target.x, target.y, target.width, target.height
         prior.slot, prior.upright, prior.support = target.slot, target.upright, target.support
         prior.part_of, prior.confirmed = NOBODY, target.confirmed
+        prior.presumed, target.jolt = target.presumed, 0.0
         noise = _noise(target)
         prior.spread_x = np.sqrt(target.covariance[0, 0] + noise**2)
         prior.spread_y = np.sqrt(target.covariance[1, 0] + noise**2)
@@ -96,7 +103,7 @@ def _move(target: Record, dx: float, dy: float, heights: Singles) -> None:
     target.x += dx
     target.y += dy
     after = sizing.usual_height(target, heights)
-    if before > 0 and after > 0:
+    if before > 0 and after > 0 and (target.outlined or not target.vouched):
         sizing.rescale(target, after / before, len(heights))
 
 
@@ -127,8 +134,11 @@ def correct(
             target.support = 0.0
             continue
         window = windows[matched[i]]
-        sizing.classify(target, window, elapsed_s, boxy_girth)
-        if target.upright:
+        if not target.vouched:
+            sizing.classify(target, window, elapsed_s, boxy_girth)
+        if target.vouched and not target.outlined:
+            x, y = window.x, window.y
+        elif target.upright:
             x, y = sizing.size_person(target, window, elapsed_s, heights)
         else:
             x, y = sizing.size_other(target, window, elapsed_s)

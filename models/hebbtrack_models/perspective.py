@@ -86,7 +86,12 @@ def _observe_windows(
     news = 0.0
     for index in chosen:
         window = windows[index]
-        if window.alone and window.girth:
+        if window.detection and not window.whole:
+            x, y, across, down = window.seen_x, window.seen_y, window.seen_width / 2, window.seen_height / 2
+            news += _observe(
+                cells, kinds, shape, (x - across, y - down, x + across, y + down), 1.0 - window.upright, True
+            )
+        elif window.alone and window.girth and not window.presumed:
             outline = window.left, window.top, window.right, window.bottom
             news += _observe(cells, kinds, shape, outline, window.girth, window.figure)
     return news

@@ -1,13 +1,11 @@
-"""From a picture's foreground to its windows: the whole of the ingest worker's search, as one compiled pass."""
+"""From a picture's foreground to its windows: the whole of the ingest worker's search, in two compiled passes."""
 
 from typing import NamedTuple
 
-import numpy as np
-
-from hebbtrack_models import blobs, fitting, labelling, liveness, newcomers, outlines, templates
+from hebbtrack_models import blobs, fitting, labelling, liveness, newcomers, outlines, silhouettes, templates
 from hebbtrack_models.arrays import Areas, Bytes, Records, Singles, clear, kernel
 from hebbtrack_models.background import Difference
-from hebbtrack_models.windows import WINDOW, detect_occlusion
+from hebbtrack_models.windows import detect_occlusion
 
 MAX_TARGETS = 250  # a pixel's owner is one byte
 LEAST_SUPPORT, RETURN_SUPPORT = 0.2, 0.3  # a hidden track searches widely, and so finds more that is not its own
@@ -27,48 +25,68 @@ class Knowledge(NamedTuple):
 
 
 @kernel
-def find(
+def propose(difference: Difference, known: Knowledge, priors: Records, fit: bool, proposed: Records) -> int:
+    """Fit a window for each confirmed track. Those tracks' `priors` go to `proposed[0]`, and the windows to row 1.
+
+    Returns how many they are: none, without `fit`.
+    """
+    count = 0
+    for prior in priors:
+        proposed[0, count] = prior
+        count += fit and prior.confirmed
+    planes, foreground, _ = difference
+    fitted = fitting.fit(planes, foreground, known.shelter, known.templates, proposed[0, :count], known.brightness)
+    for i, window in enumerate(fitted):
+        proposed[1, i] = window
+    return count
+
+
+@kernel
+def complete(
     difference: Difference,
     known: Knowledge,
-    priors: Records,
-    fit: bool,
-    settled: bool,
+    proposed: Records,
+    fitted: int,
+    detected: int,
+    room: int,
+    tile: bool,
     owners: Bytes,
     owned: Areas,
-    found: Records,
 ) -> tuple[int, int]:
-    """Fill `found` with the windows, and then the best places for the tracks that showed too little. Returns how many.
+    """Sort out the `fitted` windows and the `detected` ones after them, and add up to `room` for other newcomers.
 
-    No more targets are let in than `found` has rows. `owners` gets the index plus 1 of each pixel's window; so far it
-    is 0 outside the areas `owned`. Without `fit`, tracks propose no windows. Newcomers wait until all is `settled`.
+    Row 1 of `proposed` gets the windows, and row 0 the best places for the tracks that showed too little. Returns how
+    many of each. `owners` gets the index plus 1 of each pixel's window; so far, it is 0 outside the areas `owned`.
     """
     (planes, foreground, areas), (colour, shelter, heights, looks, nobody, brightness, boxy_girth) = difference, known
-    proposing = priors[np.array([fit and prior.confirmed for prior in priors], np.bool_)]
-    fitted = fitting.fit(planes, foreground, shelter, looks, proposing, brightness)
-    windows, count, hiding = _part(proposing, fitted, min(len(found) - len(priors), newcomers.MAX_WINDOWS))
+    windows, (tracked, hiding) = proposed[1], _part(proposed, fitted, detected)
+    count = tracked + detected
+    silhouettes.presume(foreground, windows[:count])
     clear(owners, owned)
-    templates.share_out(planes, foreground, looks, windows[:count], brightness, owners)
-    if settled and count:
+    templates.share_out(planes, foreground, looks, windows[:tracked], brightness, owners)
+    for index in range(tracked, count):
+        silhouettes.seize(foreground, owners, windows, index)
+    if count:
         labels = labelling.label(foreground, nobody, areas)
         blobs.relate(foreground, owners, nobody, labels, windows[:count], heights, boxy_girth)
-    if settled:
-        labels = labelling.label(foreground, owners, areas)
-        count = newcomers.explain(foreground, owners, labels, heights, boxy_girth, fit, windows, count)
+    if room:
+        labels, more = labelling.label(foreground, owners, areas), windows[: count + min(room, newcomers.MAX_WINDOWS)]
+        count = newcomers.explain(foreground, owners, labels, heights, boxy_girth, tile, more, count)
     detect_occlusion(windows[:count])
     outlines.measure(foreground, owners, shelter, windows[:count])
     liveness.assess(planes, colour, foreground, owners, windows[:count], brightness)
-    for i in range(count + hiding):
-        found[i] = windows[i] if i < count else fitted[i - count]
     return count, hiding
 
 
 @kernel
-def _part(priors: Records, fitted: Records, room: int) -> tuple[Records, int, int]:
-    """Those that showed enough, with `room` for newcomers, and how many did and did not. The latter lead `fitted`."""
-    shown, count, hiding = np.zeros(len(fitted) + room, WINDOW), 0, 0
-    for i, prior in enumerate(priors):
-        if fitted[i].support >= (LEAST_SUPPORT if prior.support > 0 else RETURN_SUPPORT):
-            shown[count], count = fitted[i], count + 1
+def _part(proposed: Records, fitted: int, detected: int) -> tuple[int, int]:
+    """Move the windows that showed too little to row 0, and close the ranks in row 1."""
+    priors, windows, shown, hiding = proposed[0], proposed[1], 0, 0
+    for i in range(fitted + detected):
+        if i >= fitted or windows[i].support >= (LEAST_SUPPORT if priors[i].support > 0 else RETURN_SUPPORT):
+            windows[shown], shown = windows[i], shown + 1
         else:
-            fitted[hiding], hiding = fitted[i], hiding + 1
-    return shown[: count + room], count, hiding
+            priors[hiding], hiding = windows[i], hiding + 1
+    for i in range(shown, fitted + detected):
+        windows[i] = windows[-1]  # which is blank
+    return shown - detected, hiding

@@ -180,5 +180,9 @@ def learn(
             memory_s = MEMORY_S if target.upright else OTHER_MEMORY_S
             learned_s[slot] = min(learned_s[slot] * target.confirmed, memory_s) + weight_s
             pace = np.hypot(target.velocity[0], target.velocity[1]) / (WALKING * target.height)
-            rate, due_s = weight_s / learned_s[slot], elapsed_s * target.confirmed * min(pace**2, 1.0)
+            rate, due_s = (
+                weight_s / learned_s[slot],
+                elapsed_s * target.confirmed * (1 - target.presumed) * min(pace**2, 1.0),
+            )
+            rate = max(rate, target.jolt * (1 - window.overlap))
             imprint(planes, foreground, owners, shelter, templates[slot], target, matched[i] + 1, rate, due_s)

@@ -14,7 +14,7 @@ SMALL_SHARE = 0.6  # of a person's height: birds, litter and loose limbs
 PACE = 0.5  # how unlike the whole a part may move, as a share of its speed plus a height a second
 SLOW = 0.1  # of its size a second
 EDGE = 0.15  # of its own size: this near to the edge, a target that vanishes on its way out has left
-WELL_INSIDE = 0.8
+LEAST_INSIDE, WELL_INSIDE = 0.5, 0.8
 
 VIEW = np.dtype(
     [
@@ -30,6 +30,7 @@ VIEW = np.dtype(
         ("usual_height", "f8"),  # of a person at its place; 0 if that is unknown
         ("part_of", "i8"),
         ("upright", "?"),
+        ("vouched", "?"),
         ("covered", "?"),
         ("leaving", "?"),  # it is at the edge of the frame, and not coming in
         ("driving_off", "?"),  # it is no person, so its box is cut to the frame, and it is well on its way out
@@ -55,7 +56,9 @@ def _place(view: Record, target: Record, heights: Singles) -> None:
     across, out_across = _along(target.x, width, target.velocity[0], heights.shape[1])
     down, out_down = _along(target.y, target.height, target.velocity[1], heights.shape[0])
     view.x, view.y, view.height, view.upright = target.x, target.y, target.height, target.upright
-    view.width = target.aspect * target.height if target.upright and target.confirmed else target.width
+    view.width = (
+        target.aspect * target.height if target.upright and (target.confirmed or target.vouched) else target.width
+    )
     view.usual_height = height_at(heights, target.x, target.y)
     view.inside = min(across, down / ENOUGH_HEIGHT)
     view.leaving = max(out_across, out_down) > -SLOW and target.covered < 0.3
@@ -78,9 +81,12 @@ def survey(targets: Records, windows: Records, matched: Integers, heights: Singl
         view = views[row]
         _place(view, target, heights)
         view.support, view.covered, view.overlap, view.part_of = target.support, target.covered > 0.5, 1.0, NOBODY
+        view.vouched = target.vouched
         if matched[row] >= 0:
             window = windows[matched[row]]
             view.overlap, view.rim, view.substance = window.overlap, window.rim, window.substance
             may_be_part = target.apart_s < APART_S or target.height < SMALL_SHARE * view.usual_height
-            if may_be_part and _keeps_pace(target, window.part_of, targets):
+            if target.vouched:
+                view.rim = view.substance = 1.0
+            elif may_be_part and _keeps_pace(target, window.part_of, targets):
                 view.part_of = window.part_of

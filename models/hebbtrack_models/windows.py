@@ -42,6 +42,13 @@ WINDOW = np.dtype(
         ("highest", "f8"),  # how far the foreground of any owner reaches above and below that
         ("lowest", "f8"),
         ("centroid_x", "f8"),
+        ("presumed", "f8"),  # how far its foreground is taken on a detector's word
+        ("detection", "i8"),  # the index plus 1 of the detector's box that shows it, or 0
+        ("sureness", "f8"),  # of that box, and where it is
+        ("seen_x", "f8"),
+        ("seen_y", "f8"),
+        ("seen_width", "f8"),
+        ("seen_height", "f8"),
     ],
     align=True,
 )

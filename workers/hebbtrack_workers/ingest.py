@@ -3,8 +3,10 @@
 import cv2
 import numpy as np
 
-from hebbtrack_models import patches, sighting, templates
-from hebbtrack_models.arrays import Bytes, Singles
+from hebbtrack_models import flow, pairing, patches, sighting, templates
+from hebbtrack_models.arrays import Bytes, Records, Singles
+from hebbtrack_models.background import Difference
+from hebbtrack_models.newcomers import MAX_WINDOWS
 from hebbtrack_models.sighting import MAX_TARGETS, Knowledge
 from hebbtrack_models.windows import WINDOW, cover
 from hebbtrack_workers.classifiers import CLASSIFIERS
@@ -31,6 +33,8 @@ class Ingest:
         self._held, self._owners = self._masked.copy(), np.zeros(scene.shape, np.uint8)
         self._held_areas = self._owned = np.zeros((0, 4), np.int64)
         self._step_px = CLASSIFIERS[setup.classifier].step_px
+        self._everywhere = np.array([[0, scene.shape[0], 0, scene.shape[1]]])
+        self._has_detector = False
         self._fit = setup.fit_windows
         self._templates = np.zeros((MAX_TARGETS, 4, templates.ROWS, templates.COLUMNS), np.float32)
         self._template_s = np.zeros(MAX_TARGETS)
@@ -40,30 +44,54 @@ class Ingest:
     def heights(self) -> Singles:
         return self.scene.perspective.heights if self._calibrated is None else self._calibrated
 
-    def observe(self, planes: Bytes, moment: Moment, predictions: Predictions) -> Sightings | None:
-        """None if there is neither a track nor a window."""
-        scene, priors = self.scene, predictions.priors
+    def observe(
+        self, planes: Bytes, moment: Moment, predictions: Predictions, boxes: Records | None
+    ) -> Sightings | None:
+        """`boxes` are a detector's, if it has looked. None if there is neither a track nor a window."""
+        priors = predictions.priors
+        difference = self._subtract(planes, moment, priors)
+        self._has_detector |= boxes is not None
+        if not (len(priors) or len(difference.areas) or boxes is not None):
+            return None
+        if self._has_detector:  # which may draw anywhere on the foreground
+            difference = Difference(difference.planes, difference.foreground.copy(), self._everywhere)
+        scene, heights, room = self.scene, self.heights, MAX_TARGETS - len(priors)
+        brightness, boxy_girth = scene.background.brightness, scene.perspective.boxy_girth
+        known = Knowledge(
+            scene.background.colour, scene.shelter, heights, self._templates, self._nobody, brightness, boxy_girth
+        )
+        most_new = min(room, MAX_WINDOWS + (0 if boxes is None else len(boxes)))
+        proposed = np.zeros((2, len(priors) + most_new + 1), WINDOW)
+        fitted = sighting.propose(difference, known, priors, self._fit, proposed)
+        detected = 0 if boxes is None else self._add_boxes(difference, proposed[:, : fitted + most_new], fitted, boxes)
+        room = 0 if scene.unsettled else most_new - detected
+        count, hiding = sighting.complete(
+            difference, known, proposed, fitted, detected, room, self._fit, self._owners, self._owned
+        )
+        self._seen, self._owned = (difference.planes, difference.foreground, self._owners), difference.areas
+        return (
+            Sightings(proposed[1, :count], proposed[0, :hiding], heights, boxy_girth) if count or len(priors) else None
+        )
+
+    def _subtract(self, planes: Bytes, moment: Moment, priors: Records) -> Difference:
         self._held_areas = cover(self._held, self._masked, self._held_areas, priors, HOLD_MARGIN)
-        difference = scene.subtract(planes, self._held, moment.elapsed_s)
+        difference = self.scene.subtract(planes, self._held, moment.elapsed_s)
         self.foreground = difference.foreground
         if self._watched is not None:
             self.foreground &= self._watched
-        if scene.just_relearned:
+        if self.scene.just_relearned:
             self._template_s[:] = 0
-        if not len(priors) and not len(difference.areas):
-            return None
-        heights, boxy_girth, background = self.heights, scene.perspective.boxy_girth, scene.background
-        known = Knowledge(
-            background.colour, scene.shelter, heights, self._templates, self._nobody, background.brightness, boxy_girth
-        )
-        found, settled = np.empty(MAX_TARGETS, WINDOW), not scene.unsettled
-        count, hiding = sighting.find(difference, known, priors, self._fit, settled, self._owners, self._owned, found)
-        self._seen, self._owned = (difference.planes, difference.foreground, self._owners), difference.areas
-        return (
-            Sightings(found[:count], found[count : count + hiding], heights, boxy_girth)
-            if count or len(priors)
-            else None
-        )
+        return difference
+
+    def _add_boxes(self, difference: Difference, proposed: Records, fitted: int, boxes: Records) -> int:
+        """Give the boxes to the `fitted` windows, and make further windows of the rest. Returns how many."""
+        (planes, foreground, _), priors, windows = difference, proposed[0, :fitted], proposed[1, :fitted]
+        places = np.clip([boxes["y"], boxes["x"]], 0, np.subtract(self.scene.shape, 1)[:, None]).astype(int)
+        boxes = boxes.compress(self._masked[tuple(places)] == 0)
+        costs = pairing.arcs(planes, self._templates, priors, windows, boxes, self.scene.background.brightness)
+        rows, columns = flow.assign(*costs)
+        pairing.join(foreground, windows, boxes, rows, columns)
+        return pairing.start(foreground, windows, boxes, columns, proposed[1, fitted:])
 
     def crop(self, sightings: Sightings, attended: Attended) -> Patches:
         return Patches(*patches.cut(*self._seen, sightings.windows, attended.chosen, self._step_px))

@@ -22,6 +22,17 @@ class Predictions(NamedTuple):
     labels: list[int]
 
 
+class Look(NamedTuple):
+    """A detector's answer, for the present picture."""
+
+    boxes: Records
+    """Of dtype `BOX`."""
+    labels: tuple[str | None, ...]
+    """By the boxes' `index`."""
+    period_s: float
+    """Since the picture of its last answer."""
+
+
 class Sightings(NamedTuple):
     """From the ingest worker, with one row for each window."""
 

@@ -1,5 +1,6 @@
 """One camera's workers, joined into the loop that every frame goes round."""
 
+import math
 from collections.abc import Collection, Iterable
 from time import perf_counter
 from typing import TypeVar
@@ -8,7 +9,8 @@ import cv2
 import numpy as np
 
 from hebbtrack_models.arrays import Bytes
-from hebbtrack_workers.association import relinking
+from hebbtrack_models.boxes import Gauge
+from hebbtrack_workers.association import hindsight, relinking
 from hebbtrack_workers.association.associator import Associator
 from hebbtrack_workers.association.report import Report
 from hebbtrack_workers.association.roster import Roster
@@ -16,9 +18,10 @@ from hebbtrack_workers.classifier import Classifier
 from hebbtrack_workers.classifiers import CLASSIFIERS, make_learner
 from hebbtrack_workers.counting import counter
 from hebbtrack_workers.counting.counter import Counter
+from hebbtrack_workers.detections import Curiosity, Detections
 from hebbtrack_workers.identities import Identities
 from hebbtrack_workers.ingest import Ingest
-from hebbtrack_workers.messages import Moment, Predictions, Sightings
+from hebbtrack_workers.messages import Look, Moment, Predictions, Sightings
 from hebbtrack_workers.picture import Picture
 from hebbtrack_workers.planes import shrink, working_shape
 from hebbtrack_workers.results import EndReason, Frame
@@ -30,6 +33,8 @@ Result = TypeVar("Result")
 
 FIRST_ELAPSED_S = 0.04
 MAX_ELAPSED_S = 2.0  # nothing can be predicted across a longer gap, so whatever was in view is lost
+MAX_LATENESS_S = 8.0  # of a detector's answer; the tracks remember no further back
+MAX_PERIOD_S = 1.0  # the longest that one look can speak for
 
 
 class Pipeline:
@@ -49,6 +54,7 @@ class Pipeline:
         self.stage_s = {"ingest": 0.0, "classifier": 0.0, "associator": 0.0}
         """The time that each worker has taken so far."""
         self._lap_s = 0.0
+        self._gauge, self._looked_s = Gauge(), -math.inf
 
     def study(self, pictures: Iterable[Picture]) -> None:
         """Before the first step, learn the scene from a recording of it."""
@@ -62,28 +68,45 @@ class Pipeline:
         """How surely each working pixel of the last picture was foreground, from 0 to 255."""
         return self._ingest.foreground
 
-    def step(self, picture: Picture) -> Frame:
+    def step(self, picture: Picture, detections: Detections | None = None) -> Frame:
+        """`detections` are of this picture, or of an earlier one that it was given."""
         self._lap_s = perf_counter()
         moment = self._arrive(picture)
         ingest, associator = self._ingest, self._associator
 
         predictions = self._lap("associator", associator.predict(moment, ingest.heights))
-        sightings = self._lap("ingest", ingest.observe(shrink(picture, *ingest.scene.shape), moment, predictions))
+        look = None if detections is None else self._lap("associator", self._look(moment, detections))
+        planes = shrink(picture, *ingest.scene.shape)
+        sightings = self._lap("ingest", ingest.observe(planes, moment, predictions, look.boxes if look else None))
         if ingest.scene.moved is not None:
             self._report.scene_changed(moment, ingest.scene.moved)
         if sightings is not None:
-            self._follow(moment, predictions, sightings)
+            self._follow(moment, predictions, sightings, look)
         self._identities.expire(moment)
         if ingest.scene.lost:
             self._end_tracks(EndReason.LOST)
         return self._lap("associator", self._frame(picture))
 
-    def _follow(self, moment: Moment, predictions: Predictions, sightings: Sightings) -> None:
+    def curiosity(self) -> Curiosity:
+        return Curiosity.NEW if self._looked_s == -math.inf else self._associator.curiosity()
+
+    def _look(self, moment: Moment, detections: Detections) -> Look | None:
+        """None for an answer that is too late to be of use, or older than the last."""
+        offset_s, corners, scores, labels = detections
+        if not max(self._looked_s, moment.offset_s - MAX_LATENESS_S) < offset_s <= moment.offset_s:
+            return None
+        period_s, self._looked_s = min(offset_s - self._looked_s, MAX_PERIOD_S), offset_s
+        boxes = self._gauge.boxes(corners, scores, self._ingest.scene.shape, period_s)
+        if offset_s < moment.offset_s:
+            hindsight.bring_forward(self._roster.table, boxes, offset_s)
+        return Look(boxes, labels, period_s)
+
+    def _follow(self, moment: Moment, predictions: Predictions, sightings: Sightings, look: Look | None) -> None:
         ingest, classifier, associator, identities = self._ingest, self._classifier, self._associator, self._identities
         attended = classifier.attend(moment, sightings)
         patches = self._lap("ingest", ingest.crop(sightings, attended)) if len(attended.chosen) else None
         opinions = self._lap("classifier", classifier.judge(attended, patches, predictions))
-        lesson = self._lap("associator", associator.update(moment, predictions, sightings, opinions))
+        lesson = self._lap("associator", associator.update(moment, predictions, sightings, opinions, look))
 
         ingest.learn(moment, sightings, lesson)
         self._lap("ingest", None)
@@ -136,7 +159,7 @@ class Pipeline:
         self._roster = Roster()
         self._report = Report(self.camera, self._roster, shape, self._setup.calibration)
         self._ingest = Ingest(self._scene, self._setup)
-        self._associator = Associator(self._roster, self._report, relink=self._setup.relink)
+        self._associator = Associator(self._roster, self._report, relink=self._setup.relink, labels=self._setup.labels)
 
 
 def use_one_thread() -> None:

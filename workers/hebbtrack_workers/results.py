@@ -61,6 +61,7 @@ class EventType(StrEnum):
     TRACK_ENDED = "track.ended"
     TRACK_MERGED = "track.merged"
     TRACK_REVISED = "track.revised"
+    TRACK_LABELLED = "track.labelled"
     ZONE_ENTERED = "zone.entered"
     ZONE_EXITED = "zone.exited"
     ZONE_LOITERING = "zone.loitering"
@@ -88,6 +89,8 @@ class Track(NamedTuple):
     world: World | None = None
     zones: tuple[str, ...] = ()
     """The names of the zones that it is in."""
+    label: str | None = None
+    """What a detector mostly takes it for."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,6 +132,8 @@ class Event:
     """`identity.matched`: the identity that the track had until now."""
     score: float | None = None
     """`identity.matched`: how sure the match is, from 0 to 1."""
+    label: str | None = None
+    """The label that `track` has by now. `track.labelled` says that it has changed."""
     line: str | None = None
     direction: Direction | None = None
     direction_name: str | None = None

@@ -22,6 +22,8 @@ class Setup:
     calibration: "Calibration | None" = None
     remember_s: float = DEFAULT_REMEMBER_S
     """For how long someone who left is recognised on return. 0 gives every track an identity of its own."""
+    labels: frozenset[str] | None = None
+    """Report only the tracks that a detector gives one of these, in lower case."""
     layout: Layout = field(default=Layout(), compare=False)
     """It can be redrawn while tracks go on, so two setups are equal whatever their layouts."""
     relink: bool = True

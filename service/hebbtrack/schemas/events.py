@@ -47,6 +47,8 @@ class Event(Output):
     """`identity.matched`: the identity that the track had until now."""
     score: Fraction | None = None
     """`identity.matched`: how sure the match is, from 0 to 1."""
+    label: str | None = None
+    """The label that `track` has by now. `track.labelled` says that it has changed."""
     line: str | None = None
     direction: Direction | None = None
     direction_name: str | None = None

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from hebbtrack_models.arrays import Record, Records, kernel
-from hebbtrack_models.views import SMALL_SHARE, WELL_INSIDE
+from hebbtrack_models.views import LEAST_INSIDE, SMALL_SHARE, WELL_INSIDE
 from hebbtrack_models.windows import NOBODY
 from hebbtrack_workers.association import bodies
 
@@ -19,6 +19,8 @@ TINY_PX, TINY_S, TINY_TRAVEL_PX = 24.0, 0.7, 9.0  # noise and weather make many 
 @kernel
 def is_earned(body: Record, steps: Records, view: Record, entered: bool) -> bool:
     """`entered` means that it was first seen at the edge of the frame."""
+    if view.vouched:
+        return bool(view.support > 0 and view.inside >= LEAST_INSIDE)
     whole = view.support > 0 and view.inside >= WELL_INSIDE and view.part_of == NOBODY and not view.driving_off
     least_s = TINY_S if max(view.width, view.height) < TINY_PX else CONFIRM_S
     if not (whole and bodies.is_real(body) and body.seen_s > least_s):

@@ -6,7 +6,7 @@ from enum import IntEnum, auto
 import numpy as np
 
 from hebbtrack_models.arrays import Record, Records, kernel
-from hebbtrack_models.views import SMALL_SHARE, WELL_INSIDE
+from hebbtrack_models.views import LEAST_INSIDE, SMALL_SHARE, WELL_INSIDE
 from hebbtrack_workers.association import bodies, trail
 from hebbtrack_workers.association.bodies import CLEAR_SUPPORT
 from hebbtrack_workers.messages import Moment
@@ -24,7 +24,6 @@ MOVED_BEYOND = 0.5
 FORESHORTENING = 2.0  # a step in depth shows about this many times smaller than a step across
 LOST_AFTER_S = 5.0
 U_TURN_S, ARRIVING_S = 0.4, 1.0  # nothing turns round faster; and while it is coming in, its box jumps about
-LEAST_INSIDE = 0.5
 
 TRUSTED_AFTER_S = 0.6  # of clear view, in which the tracklet flow found no better explanation
 RESIGNED_AFTER_S = 3.0  # the same, if it does not look like itself: people do take off their coats
@@ -115,7 +114,7 @@ def _is_scenery(life: Record, body: Record, view: Record, now_s: float) -> bool:
     """Whether it has slipped off its target, onto something that stays where it is."""
     on_a_ghost = now_s - life.anchor_s > GHOST_S and body.ghostly_s > GHOST_S
     speck = max(view.width, view.height) < min(SPECK_PX, SMALL_SHARE * view.usual_height)
-    return bool(body.hollow_s > HOLLOW_S or on_a_ghost or (life.stopped and speck))
+    return bool(body.hollow_s > HOLLOW_S or on_a_ghost or (life.stopped and speck and not view.vouched))
 
 
 @kernel

@@ -55,14 +55,17 @@ class Report:
     def frame(self, picture: Picture) -> Frame:
         """The tracks now, with all that was reported since the last frame."""
         names, (shown, due) = self._roster.names, _show(self._roster.table, picture.offset_s, self._shape)
-        tracks = [
-            Track(names[row].id, names[row].identity, _STATES[state], Box(*box), Velocity(*velocity), confidence)
-            for row, state, box, velocity, confidence, _ in shown
-        ]
+        tracks, feet = [], []
+        for row, state, box, velocity, weight, foot in shown:
+            if (name := names[row]).id:
+                moving = _STATES[state], Box(*box), Velocity(*velocity)
+                tracks.append(Track(name.id, name.identity, *moving, weight, None, (), name.ballot.label))
+                feet.append(foot)
         if self._calibration is not None and tracks:
-            tracks = _placed(tracks, np.array([foot for *_, foot in shown]), self._calibration)
+            tracks = _placed(tracks, np.array(feet), self._calibration)
         for row in due:
-            self._send_path(picture.offset_s, row)
+            if names[row].id:
+                self._send_path(picture.offset_s, row)
         news = tuple(self._events), tuple(self._paths)
         self._events, self._paths = [], []
         size = picture.width, picture.height
@@ -72,7 +75,8 @@ class Report:
         self._add(moment, row, EventType.TRACK_STARTED, started_at=self._roster.steps(row)["time"].item(0))
 
     def change(self, moment: Moment, row: int, change: EventType) -> None:
-        self._add(moment, row, change)
+        if self._roster.names[row].id:
+            self._add(moment, row, change)
 
     def identify(self, moment: Moment, row: int, previous: str, score: float) -> None:
         self._add(moment, row, EventType.IDENTITY_MATCHED, previous=previous, score=score)
@@ -91,15 +95,17 @@ class Report:
     def swap(self, moment: Moment, one: int, other: int, since: float) -> None:
         span = Span(since, moment.time)
         for row, partner in ((one, other), (other, one)):
-            self._add(moment, row, EventType.TRACK_REVISED, span=span, swapped_with=self._roster.names[partner].id)
-            self._send_path(moment.offset_s, row)
+            if self._roster.names[row].id:
+                swapped_with = self._roster.names[partner].id or None
+                self._add(moment, row, EventType.TRACK_REVISED, span=span, swapped_with=swapped_with)
+                self._send_path(moment.offset_s, row)
 
     def scene_changed(self, moment: Moment, moved: bool) -> None:
         self._events.append(Event(EventType.SCENE_CHANGED, moment.time, self._camera, moved=moved))
 
     def _add(self, moment: Moment, row: int, kind: EventType, **details: Any) -> None:
         name, state = self._roster.names[row], _STATES[_state(self._roster.table.lives[row])]
-        fields: dict[str, Any] = {"box": self._last_box(row), "state": state} | details
+        fields: dict[str, Any] = {"box": self._last_box(row), "state": state, "label": name.ballot.label} | details
         self._events.append(Event(kind, moment.time, self._camera, name.id, name.identity, **fields))
 
     def _last_box(self, row: int) -> Box:

@@ -7,7 +7,7 @@ carries one track, and a revision moves tracks between rows.
 import itertools
 import secrets
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ import numpy as np
 from hebbtrack_models import motion
 from hebbtrack_models.arrays import Doubles, Records, extended, kernel
 from hebbtrack_workers.association import bodies, lifecycle, trail
+from hebbtrack_workers.association.ballot import Ballot
 from hebbtrack_workers.messages import Visit
 
 FIRST_SHELVES = 8, 64  # tracks and steps; both are doubled as needed
@@ -31,7 +32,10 @@ class Name:
     """Its class in the learner."""
     id: str = ""
     identity: str = ""
-    """Both are given when it is confirmed."""
+    """Both are given when it is first reported."""
+    ballot: Ballot = field(default_factory=Ballot)
+    looks: int = 0
+    """How often a detector has looked at the picture since it began."""
 
 
 class Table(NamedTuple):

@@ -1,0 +1,44 @@
+"""A detector's late answer is matched with the tracks as they were in its own picture, and then brought up to now."""
+
+import numpy as np
+
+from hebbtrack_models import flow
+from hebbtrack_models.arrays import Doubles, Integers, Records, kernel
+from hebbtrack_models.windows import shared_area
+from hebbtrack_workers.association import trail
+from hebbtrack_workers.association.roster import Table
+
+LEAST_SHARE = 0.25  # of the union of a box and a track's step
+
+
+def bring_forward(table: Table, boxes: Records, offset_s: float) -> None:
+    """Move each of the `boxes` that showed a track as that track has moved since. The others stay where they were."""
+    rows, columns = flow.assign(*_arcs(table, boxes, offset_s))
+    _move(table, boxes, rows, columns, offset_s)
+
+
+@kernel
+def _arcs(table: Table, boxes: Records, offset_s: float) -> tuple[Doubles, Doubles, Doubles]:
+    costs = np.full((len(table.trails), len(boxes)), np.inf)
+    for row, past in enumerate(table.trails):
+        steps = trail.steps_of(past, table.shelves)
+        if steps[0].offset_s <= offset_s <= steps[-1].offset_s:
+            step = steps[trail.index(steps, offset_s)]
+            for j, box in enumerate(boxes):
+                shared = shared_area(step, box, 1.0)
+                share = shared / (step.width * step.height + box.width * box.height - shared)
+                costs[row, j] = -share * (1 + max(box.sureness, 0.0)) if share > LEAST_SHARE else np.inf
+    return costs, np.zeros(len(costs)), np.zeros(len(boxes))
+
+
+@kernel
+def _move(table: Table, boxes: Records, rows: Integers, columns: Integers, offset_s: float) -> None:
+    """The targets must have been predicted for the present picture."""
+    for n, row in enumerate(rows):
+        steps, target, box = trail.steps_of(table.trails[row], table.shelves), table.targets[row], boxes[columns[n]]
+        then = steps[trail.index(steps, offset_s)]
+        grown = target.height / then.height if target.confirmed else 1.0
+        box.x, box.y = target.x + grown * (box.x - then.x), target.y + grown * (box.y - then.y)
+        box.width, box.height = grown * box.width, grown * box.height
+        if target.confirmed:
+            box.slot = target.slot
