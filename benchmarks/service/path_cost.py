@@ -27,6 +27,8 @@ from hebbtrack_workers.simulation.camera import Camera
 from hebbtrack_workers.simulation.crowd import busy_plaza
 from tests.support.calibration import pairs
 
+FREE_BYTES = sa.text("SELECT freelist_count * page_size FROM pragma_freelist_count, pragma_page_size")
+
 Deliveries = Sequence[tuple[Record, ...]]
 
 
@@ -38,31 +40,35 @@ def path_cost_table(data: Path | None, simulated_s: float) -> Table:
         setup = setup_from_keywords(calibration=data / PETS / "calibration.xml")
         rows.append((PETS, *_costs(setup, filmed(data / PETS).pictures())))
     note = (
-        "The cameras are calibrated, so each point has its place in metres too. A path's cost is the size of the file "
-        "less that of a file with the same events and no paths: it counts the index, slack and free pages."
+        "The cameras are calibrated, so each point has its place in metres. A path's cost is the pages in use, less "
+        "those of a file with the same events and no paths: it counts the index and slack. The free pages are where "
+        "running tracks' loose pieces lay. They are used again, so they grow with the crowd and not with time."
     )
-    return Table("Size on disk", ("Video", "Tracks", "Points", "Bytes a point", "Other bytes a track"), rows, note)
+    columns = ("Video", "Tracks", "Points", "Bytes a point", "Other bytes a track", "Free kB")
+    return Table("Size on disk", columns, rows, note)
 
 
-def _costs(setup: Setup, pictures: Iterable[Picture]) -> tuple[int, int, float, int]:
+def _costs(setup: Setup, pictures: Iterable[Picture]) -> tuple[int, int, float, int, int]:
     frames = play(Pipeline("camera", setup), pictures)
     deliveries: Deliveries = [(*frame.events, *frame.paths) for frame in frames if frame.events or frame.paths]
     events_alone = [tuple(record for record in records if not isinstance(record, PathPiece)) for records in deliveries]
     with TemporaryDirectory() as folder:
-        whole_bytes, tracks, points = _stored(Path(folder, "whole.db"), deliveries)
-        pathless_bytes, _, _ = _stored(Path(folder, "pathless.db"), events_alone)
-        empty_bytes, _, _ = _stored(Path(folder, "empty.db"), [])
-    return tracks, points, (whole_bytes - pathless_bytes) / points, (pathless_bytes - empty_bytes) // tracks
+        whole_bytes, free_bytes, tracks, points = _stored(Path(folder, "whole.db"), deliveries)
+        pathless_bytes, *_ = _stored(Path(folder, "pathless.db"), events_alone)
+        empty_bytes, *_ = _stored(Path(folder, "empty.db"), [])
+    each = (whole_bytes - pathless_bytes) / points, (pathless_bytes - empty_bytes) // tracks
+    return tracks, points, *each, free_bytes // 1000
 
 
-def _stored(path: Path, deliveries: Deliveries) -> tuple[int, int, int]:
-    """The file's bytes, and how many tracks and points can be read back."""
+def _stored(path: Path, deliveries: Deliveries) -> tuple[int, int, int, int]:
+    """The file's used and free bytes, and how many tracks and points can be read back."""
     with closing(Database(path)) as database:
         asyncio.run(_write(database, deliveries))
         with database.transaction() as connection:
             numbers = connection.scalars(sa.select(tables.tracks.c.number)).all()
             points = sum(len(paths.points_after(connection, number, -1, 2**31)) for number in numbers)
-    return path.stat().st_size, len(numbers), points
+            free_bytes = connection.execute(FREE_BYTES).scalar_one()
+    return path.stat().st_size - free_bytes, free_bytes, len(numbers), points
 
 
 async def _write(database: Database, deliveries: Iterable[tuple[Record, ...]]) -> None:
