@@ -47,5 +47,5 @@ $(VENV)/.base: pyproject.toml constraints.txt | $(BIN)/pip
 	@touch $@
 
 $(VENV)/.extras: pyproject.toml constraints.txt | $(BIN)/pip
-	$(PIP_INSTALL) --editable '.[features,classifiers,mqtt,dev]'
+	$(PIP_INSTALL) --editable '.[features,classifiers,mqtt,detector,dev]'
 	@touch $@ $(VENV)/.base

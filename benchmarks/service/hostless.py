@@ -9,13 +9,14 @@ import itertools
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from pathlib import Path
-from unittest.mock import patch
+from unittest.mock import AsyncMock, patch
 
 from hebbtrack import cli
 from hebbtrack.hub import Hub
+from hebbtrack.schemas.probe import ProbeResult
 from hebbtrack.store.transaction import Transaction
 from hebbtrack.store.writer import Writer
 from hebbtrack_workers.hosting.messages import CameraState, CameraStatus, RunCamera
@@ -112,5 +113,9 @@ def seal() -> None:
 
 if __name__ == "__main__":
     seal()
-    with patch("hebbtrack.service.Supervisor", partial(Script, int(sys.argv.pop(1)))):
+    with (
+        patch("hebbtrack.service.Supervisor", partial(Script, int(sys.argv.pop(1)))),
+        patch("hebbtrack.supervision.head_start.head_start", lambda _: nullcontext()),
+        patch("hebbtrack.probes.probe", AsyncMock(return_value=ProbeResult(ok=False, error="no hosts"))),
+    ):
         cli.main()

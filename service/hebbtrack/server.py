@@ -16,7 +16,6 @@ from hebbtrack.api.app import make_app
 from hebbtrack.cameras.configured import configured_cameras
 from hebbtrack.config import Settings
 from hebbtrack.folder import DataFolder, ensure_secret
-from hebbtrack.logs import logging_as
 from hebbtrack.network.connections import Connection, Connections
 from hebbtrack.network.limits import claim_open_files
 from hebbtrack.network.listener import listen, url_of
@@ -25,6 +24,7 @@ from hebbtrack.network.websocket import BatchingWebSocket
 from hebbtrack.outlets.follower import Follower
 from hebbtrack.outlets.running import configured_outlets, following
 from hebbtrack.service import Service, running
+from hebbtrack.supervision.head_start import Launched
 from hebbtrack.tokens import ensure_tokens
 
 logger = logging.getLogger(__name__)
@@ -40,26 +40,23 @@ class Listening(NamedTuple):
     token: str
 
 
-def serve(settings: Settings, sources: Sequence[str], announce: Callable[[Listening], None]) -> None:
-    with logging_as(settings.log_format, settings.log_level):
-        cameras = configured_cameras(settings, sources)
-        outlets = configured_outlets(settings)
-        certificate = Certificate(settings.tls_certificate, settings.tls_key) if settings.tls_certificate else None
-        connections = Connections(claim_open_files())
-        folder = DataFolder(settings.data_dir)
-        with folder.claimed(), listen(settings.host, settings.port) as listener:
-            tokens = ensure_tokens(settings)
-            access = Access(tokens, ensure_secret(folder.signing_key))
-
-            async def run() -> None:
-                async with running(folder, cameras, settings) as service, following(service, outlets) as followers:
-                    server = _Server(service, followers, access, connections, settings.cors_origins)
-                    for number in (signal.SIGINT, signal.SIGTERM):
-                        asyncio.get_running_loop().add_signal_handler(number, server.handle_exit, number, None)
-                    announce(Listening(url_of(listener, "https" if certificate else "http"), tokens.full))
-                    await server.serve_on(listener, certificate)
-
-            asyncio.run(run())
+async def serve(
+    settings: Settings, sources: Sequence[str], announce: Callable[[Listening], None], first_host: Launched | None
+) -> None:
+    cameras = configured_cameras(settings, sources)
+    outlets = configured_outlets(settings)
+    certificate = Certificate(settings.tls_certificate, settings.tls_key) if settings.tls_certificate else None
+    connections = Connections(claim_open_files())
+    folder = DataFolder(settings.data_dir)
+    with folder.claimed(), listen(settings.host, settings.port) as listener:
+        tokens = ensure_tokens(settings)
+        access = Access(tokens, ensure_secret(folder.signing_key))
+        async with running(folder, cameras, settings, first_host) as service, following(service, outlets) as followers:
+            server = _Server(service, followers, access, connections, settings.cors_origins)
+            for number in (signal.SIGINT, signal.SIGTERM):
+                asyncio.get_running_loop().add_signal_handler(number, server.handle_exit, number, None)
+            announce(Listening(url_of(listener, "https" if certificate else "http"), tokens.full))
+            await server.serve_on(listener, certificate)
 
 
 class _Server(uvicorn.Server):

@@ -17,6 +17,7 @@ from hebbtrack.store.database import Database, StoreError
 from hebbtrack.store.upkeep import Upkeep
 from hebbtrack.store.writer import Writer
 from hebbtrack.supervision.gaps import GapNotes
+from hebbtrack.supervision.head_start import Launched
 from hebbtrack.supervision.memories import Memories
 from hebbtrack.supervision.supervisor import Supervisor
 from hebbtrack_workers.counting.layout import Layout
@@ -63,7 +64,9 @@ def layouts_of(cameras: Registry) -> dict[str, Layout]:
 
 
 @asynccontextmanager
-async def running(folder: DataFolder, cameras: Sequence[CameraEntry], settings: Settings) -> AsyncIterator[Service]:
+async def running(
+    folder: DataFolder, cameras: Sequence[CameraEntry], settings: Settings, first_host: Launched | None = None
+) -> AsyncIterator[Service]:
     """`folder` must be claimed."""
     async with AsyncExitStack() as stack:
         database = stack.enter_context(closing(Database(folder.database)))
@@ -79,7 +82,7 @@ async def running(folder: DataFolder, cameras: Sequence[CameraEntry], settings: 
         stack.push_async_callback(Upkeep(database, writer, settings.retention_days).close)
         memories = Memories(writer, learned)
         stack.push_async_callback(memories.close)
-        supervisor = Supervisor(writer, hub, memories, gap_notes)
+        supervisor = Supervisor(writer, hub, memories, gap_notes, first_host)
         stack.push_async_callback(supervisor.close)
         registry = Registry(writer, supervisor, memories, settings)
         registry.start(cameras, saved)

@@ -107,7 +107,8 @@ class Subscriber:
         self._outlet.write(messages)
         if not self._outlet.writable.is_set():
             try:
-                await asyncio.wait_for(self._outlet.writable.wait(), self._deadline_s)
+                async with asyncio.timeout(self._deadline_s):  # `wait_for` may swallow a cancellation
+                    await self._outlet.writable.wait()
             except TimeoutError:
                 raise TooSlowError("you read too slowly; reconnect with since") from None
 

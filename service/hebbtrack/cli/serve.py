@@ -1,5 +1,6 @@
 """`hebbtrack serve`, `demo` and `token`."""
 
+import gc
 import logging
 import shlex
 import sys
@@ -13,6 +14,7 @@ import typer
 
 if TYPE_CHECKING:
     from hebbtrack.config import Settings
+    from hebbtrack.server import Listening
 
 logger = logging.getLogger(__name__)
 
@@ -66,9 +68,12 @@ def token(
 
 
 def _run(settings: "Settings", sources: Sequence[str]) -> None:
-    from hebbtrack import server
+    import asyncio
 
-    def announce(listening: server.Listening) -> None:
+    from hebbtrack.logs import logging_as
+    from hebbtrack.supervision.head_start import head_start
+
+    def announce(listening: "Listening") -> None:
         if sys.stdout.isatty():
             print(f"Open {listening.url}#token={quote(listening.token, safe='')}\nPress Ctrl-C to stop.", flush=True)
             return
@@ -82,4 +87,10 @@ def _run(settings: "Settings", sources: Sequence[str]) -> None:
         else:
             print(line, flush=True)
 
-    server.serve(settings, sources, announce)
+    with logging_as(settings.log_format, settings.log_level), asyncio.Runner() as runner, head_start(runner) as host:
+        gc.disable()
+        from hebbtrack import server
+
+        gc.freeze()  # or each full collection would go through all the libraries, while every frame waits
+        gc.enable()
+        runner.run(server.serve(settings, sources, announce, host))

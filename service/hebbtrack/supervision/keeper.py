@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import secrets
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,9 +11,9 @@ from hebbtrack.hub import Hub
 from hebbtrack.store.database import StoreError
 from hebbtrack.store.writer import Writer
 from hebbtrack.supervision.gaps import GapNotes, gap
+from hebbtrack.supervision.head_start import Launched, launch_host
 from hebbtrack.supervision.link import Link
 from hebbtrack.supervision.memories import Memories
-from hebbtrack_workers.hosting.launch import launch
 from hebbtrack_workers.hosting.messages import (
     CameraState,
     CameraStatus,
@@ -54,6 +53,7 @@ class Keeper:
         memories: Memories,
         gap_notes: GapNotes,
         on_death: Callable[["Keeper", list[str]], None],
+        launched: Launched | None = None,
     ) -> None:
         self.statuses: dict[str, CameraStatus] = {}
         self._cameras: dict[str, RunCamera] = {}
@@ -62,6 +62,7 @@ class Keeper:
         self._memories = memories
         self._gap_notes = gap_notes
         self._on_death = on_death
+        self._launched = launched
         self._link: Link | None = None
         self._closing = asyncio.Event()
         self._service_stopping = asyncio.Event()
@@ -127,12 +128,13 @@ class Keeper:
             await _pause(backoff.pause_s(time.monotonic()), unless=self._closing)
 
     async def _run_one_host(self) -> None:
-        epoch = secrets.randbits(63)
+        launched, self._launched = self._launched, None
         try:
-            link = self._link = Link(await launch(epoch), self._writer)
+            epoch, process = launched or await launch_host()
         except OSError as error:
             logger.error("cannot start a camera host: %s", error.strerror)
             return
+        link = self._link = Link(process, self._writer)
         for command in [Shutdown()] if self._closing.is_set() else map(self._with_memory, self._cameras.values()):
             link.send(command)
         with self._hub.audience.telling(lambda cameras: link.send(Watch(cameras))):

@@ -91,6 +91,9 @@ class Link:
                 case _:
                     yield report
         await self.process.wait()
+        for answer in self._snapshots.values():  # or a preview would hold up the service's shutdown
+            if not answer.done():
+                answer.set_result(None)
         watching.cancel()
         if self._storing is not None:
             await self._storing
@@ -100,6 +103,8 @@ class Link:
         self._snapshots[request] = asyncio.get_running_loop().create_future()
         try:
             async with asyncio.timeout(SNAPSHOT_TIMEOUT_S), self._snapshot_turns:
+                if self.process.returncode is not None:
+                    return None
                 self.send(TakeSnapshot(request, camera, shot))
                 return await self._snapshots[request]
         except TimeoutError:

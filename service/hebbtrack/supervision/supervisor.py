@@ -9,6 +9,7 @@ from functools import partial
 from hebbtrack.hub import Hub
 from hebbtrack.store.writer import Writer
 from hebbtrack.supervision.gaps import GapNotes
+from hebbtrack.supervision.head_start import Launched
 from hebbtrack.supervision.keeper import SHUTDOWN_S, Keeper
 from hebbtrack.supervision.memories import Memories
 from hebbtrack_workers.hosting.messages import CameraState, CameraStatus, RunCamera, Shot, Snapshot
@@ -39,12 +40,14 @@ class Supervisor:
     Hosts for suspects come on top of those, and take no other camera.
     """
 
-    def __init__(self, writer: Writer, hub: Hub, memories: Memories, gap_notes: GapNotes) -> None:
+    def __init__(
+        self, writer: Writer, hub: Hub, memories: Memories, gap_notes: GapNotes, first_host: Launched | None = None
+    ) -> None:
         self.host_restarts = 0
         self._make_keeper = partial(Keeper, writer, hub, memories, gap_notes, self._after_death)
         self._max_hosts = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         # One runs even with no camera, so that the kernels are compiled when the first is added.
-        self._shared = [self._make_keeper()]
+        self._shared = [self._make_keeper(first_host)]
         self._apart: dict[Keeper, _Suspicion] = {}
         self._retiring: dict[Keeper, asyncio.Task[None]] = {}
         self._probation_s: dict[str, float] = {}
