@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from hebbtrack_models import lighting, pixels, stirring
+from hebbtrack_models import lighting, pixels, silhouettes, stirring
 from hebbtrack_models.arrays import Areas, Bytes, Singles, clear, kernel
 from hebbtrack_models.lighting import GREY
 from hebbtrack_models.pixels import SETTLE_S, Limits, Model, Pace
@@ -98,6 +98,10 @@ class Background:
             self._cell_light = lighting.ramps_of(self.light, 1.0, self._model.cells.shape[2], stirring.CELL_PX)
             self._unrest = _wake(planes, held, self._model.cells, self._cell_light, self._limits, self._tiles)
         return self._seen
+
+    def heal(self, tainted: Bytes, held: Bytes) -> bool:
+        """See `silhouettes.heal`. It goes by the last picture."""
+        return silhouettes.heal(self._seen.planes, held, self._model, tainted, self._seen.foreground)
 
     def as_lit(self) -> Bytes:
         """The empty scene in the last picture's light."""

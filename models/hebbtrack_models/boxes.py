@@ -1,7 +1,7 @@
 """A detector's boxes, made ready for the tracker: in working pixels, without doubles, and with comparable scores.
 
 Detectors mean different things by a score: one gives real people 0.99 and phantoms 0.8, another gives real people 0.8.
-So a box's *sureness* is its log-odds as a share of the best that this detector has lately shown.
+So a box's *sureness* falls from 1 as its log-odds fall short of the best that this detector has lately shown.
 """
 
 import math
@@ -13,6 +13,7 @@ from hebbtrack_models.perspective import LEAST_HEIGHT_PX
 from hebbtrack_models.windows import PERSON_ASPECT, shared_area
 
 LEAST_BEST, MOST_BEST = 2.2, 7.0  # log-odds: of 0.9, which any detector reaches, and of 0.999
+MODESTY = 0.25  # a detector that is seldom sure is right at lower scores
 BEST_MEMORY_S = 3600.0
 LEAST_SCORE = 0.25
 DOUBLE_SHARE = 0.65  # of two boxes' union: they are of one thing
@@ -26,7 +27,7 @@ BOX = np.dtype(
         ("y", "f8"),
         ("width", "f8"),
         ("height", "f8"),
-        ("sureness", "f8"),  # at most 1; below 0 for a score below a half
+        ("sureness", "f8"),  # at most 1
         ("index", "i8"),  # among those that the detector gave
         ("slot", "i8"),  # of the track that it is known to show, or NOBODY
     ],
@@ -36,17 +37,28 @@ BOX = np.dtype(
 
 class Gauge:
     def __init__(self) -> None:
-        self._best = LEAST_BEST
+        self.best = LEAST_BEST
 
     def boxes(self, corners: Doubles, scores: Doubles, shape: tuple[int, int], elapsed_s: float) -> Records:
         """`corners` are in fractions of the frame. The surest come first."""
         odds = np.log(np.maximum(scores, 1e-3) / np.maximum(1 - scores, 1e-6))
-        faded = self._best * math.exp(-elapsed_s / BEST_MEMORY_S)
-        self._best = min(float(odds.max(initial=max(faded, LEAST_BEST))), MOST_BEST)
+        faded = self.best * math.exp(-elapsed_s / BEST_MEMORY_S)
+        self.best = min(float(odds.max(initial=max(faded, LEAST_BEST))), MOST_BEST)
         order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores >= LEAST_SCORE)]
         boxes, pixels = np.zeros(len(order), BOX), np.clip(corners[order], 0, 1) * (2 * shape[::-1])
-        boxes["index"], boxes["sureness"], boxes["slot"] = order, np.minimum(odds[order] / self._best, 1), -1
+        boxes["index"], boxes["sureness"], boxes["slot"] = order, np.minimum(1 - (self.best - odds[order]) / _span(self.best), 1), -1
         return boxes[: _sift(pixels, boxes, shape[1])]
+
+
+@kernel
+def _span(best: float) -> float:
+    """The log-odds between a sureness of 1 and one of 0. The latter is a score of a half for the boldest detector."""
+    return best + (MOST_BEST - best) * MODESTY
+
+
+@kernel
+def odds_of(sureness: float, best: float) -> float:
+    return best - (1 - sureness) * _span(best)
 
 
 @kernel

@@ -25,7 +25,7 @@ _LANES = 16  # two vectors of single precision
 
 
 @pixel_kernel
-def survey(planes: Bytes, foreground: Bytes, shelter: Singles, xs: Doubles, ys: Doubles, presumed: float) -> Singles:
+def survey(planes: Bytes, foreground: Bytes, shelter: Singles, xs: Doubles, ys: Doubles, presumed: bool) -> Singles:
     """Sample the area to search (layers x columns x rows): colour, foreground, claims, and where absence is excused."""
     grid = np.zeros((6, len(xs), len(ys)), np.float32)
     grid[_EXCUSED] = 1

@@ -29,10 +29,16 @@ TARGET = np.dtype(
         ("unseen_s", "f8"),
         ("sized_s", "f8"),  # for how long its size has been measured
         ("vouched", "?"),  # a detector has lately seen it
-        ("outlined", "?"),  # and its foreground then had the same outline
+        ("presumed", "?"),  # so lately that it is followed by its colours where there is no foreground
+        ("suspect", "?"),  # but it has shown no sign of life, and may be a dummy or a poster
+        ("origin", "f8", (3,)),  # x, y and height, when it was first vouched for
+        ("course", "f8", (2,)),  # its velocity over the last moments
+        ("trust", "f8"),  # from 0 to 1: how well its foreground has had the outline of its boxes
         ("belief_s", "f8"),  # the looks that saw it, each by its time and sureness
-        ("missed_s", "f8"),  # the time of those that missed it since
-        ("presumed", "f8"),
+        ("looked_s", "f8"),  # the time of all looks since it was first vouched for, and the same by their log-odds
+        ("odds_s", "f8"),
+        ("missed_s", "f8"),  # the time of those that have missed it since it was last seen
+        ("nudge", "f8", (4,)),  # how a box has just moved it: x, y, width and height
         ("jolt", "f8"),  # from 0 to 1: how far a box moved it in this frame
     ],
     align=True,
@@ -45,6 +51,7 @@ SURGE = 0.8  # of its speed, per root second: what comes nearer seems to speed u
 SIGHT_NOISE = 0.03  # heights, for a target in full view
 NEWCOMER_NOISE = 0.06
 COAST_S = 2.0  # a hidden target is not assumed to keep its course for much longer than this
+LED_COAST_S, COURSE_S = 5.0, 0.5  # one that a detector leads is not drawn to a hiding place, so its course is all there is
 HIDING_COVER = 0.4  # the share of a target that a place must hide, to be worth considering
 HIDING_NOISE = 0.08  # heights, from a second of being hidden there
 
@@ -69,7 +76,7 @@ def predict(targets: Records, elapsed_s: float, heights: Singles, priors: Record
     dt = elapsed_s
     for i, target in enumerate(targets):
         if target.unseen_s > 0:
-            target.velocity[:] *= np.exp(-dt / COAST_S)
+            target.velocity[:] *= np.exp(-dt / (COAST_S if is_outlined(target) else LED_COAST_S))
         target.unseen_s += dt
         _move(target, target.velocity[0] * dt, target.velocity[1] * dt, heights)
         for axis in range(2):
@@ -84,10 +91,16 @@ def predict(targets: Records, elapsed_s: float, heights: Singles, priors: Record
         prior.x, prior.y, prior.width, prior.height = target.x, target.y, target.width, target.height
         prior.slot, prior.upright, prior.support = target.slot, target.upright, target.support
         prior.part_of, prior.confirmed = NOBODY, target.confirmed
-        prior.presumed, target.jolt = target.presumed, 0.0
+        prior.presumed, prior.led, target.jolt = target.presumed and target.support > 0, not is_outlined(target), 0.0
         noise = _noise(target)
         prior.spread_x = np.sqrt(target.covariance[0, 0] + noise**2)
         prior.spread_y = np.sqrt(target.covariance[1, 0] + noise**2)
+
+
+@kernel
+def is_outlined(target: Record) -> bool:
+    """Whether it takes its size from the foreground, and not from a detector alone."""
+    return bool(not target.vouched or target.trust > 0.5)
 
 
 @kernel
@@ -103,7 +116,7 @@ def _move(target: Record, dx: float, dy: float, heights: Singles) -> None:
     target.x += dx
     target.y += dy
     after = sizing.usual_height(target, heights)
-    if before > 0 and after > 0 and (target.outlined or not target.vouched):
+    if before > 0 and after > 0 and is_outlined(target):
         sizing.rescale(target, after / before, len(heights))
 
 
@@ -131,12 +144,14 @@ def correct(
     """Update each target by the window that `matched` gives it, if that is not -1."""
     for i, target in enumerate(targets):
         if matched[i] < 0:
+            if target.support > 0 and not is_outlined(target):
+                target.velocity[:] = target.course  # whoever hides it has been pulling at its window
             target.support = 0.0
             continue
         window = windows[matched[i]]
         if not target.vouched:
             sizing.classify(target, window, elapsed_s, boxy_girth)
-        if target.vouched and not target.outlined:
+        if not is_outlined(target):
             x, y = window.x, window.y
         elif target.upright:
             x, y = sizing.size_person(target, window, elapsed_s, heights)
@@ -145,6 +160,8 @@ def correct(
         noise = _noise(target) / window.support
         _move(target, _filter(target, 0, x - target.x, noise), _filter(target, 1, y - target.y, noise), heights)
         target.support, target.covered, target.unseen_s = window.support, window.covered, 0.0
+        for axis in range(2):
+            target.course[axis] += min(elapsed_s / COURSE_S, 1.0) * (target.velocity[axis] - target.course[axis])
 
 
 @kernel
@@ -156,7 +173,9 @@ def hide(targets: Records, places: Records, matched: Integers, elapsed_s: float,
         target.covered = 0.0
         for place in places:
             if place.slot == target.slot and place.covered > HIDING_COVER:
+                target.covered = place.covered
+                if not is_outlined(target):
+                    continue  # in a crowd everything covers it, so it is best left on its course
                 noise = HIDING_NOISE * target.height / np.sqrt(elapsed_s)
                 dx, dy = _filter(target, 0, place.x - target.x, noise), _filter(target, 1, place.y - target.y, noise)
                 _move(target, dx, dy, heights)
-                target.covered = place.covered

@@ -4,7 +4,6 @@ import numpy as np
 
 from hebbtrack_models.arrays import Bytes, Doubles, Integers, Record, Records, Singles, kernel
 from hebbtrack_models.boxes import is_upright
-from hebbtrack_models.silhouettes import bareness
 from hebbtrack_models.templates import COLUMNS, FILL, ROWS, colour_at, colour_sharpness, likeness
 from hebbtrack_models.windows import NOBODY, PERSON_ASPECT, WIDENING, shared_area
 
@@ -13,10 +12,12 @@ MAX_SPREAD = 0.35  # of its size: however long a track was hidden, one box does 
 COLOUR_WEIGHT = 6.0
 MISS_COST = 8.0
 UNSURE_COST = 3.0  # for a box with no sureness at all
+LED_COST, HIDDEN_COST = 0.5, 1.0  # of two tracks on one body, the one that has its outline should get the box
 STARTING_SURENESS = 0.35  # a less sure box only keeps a track going that can be seen anyway
 SUPPORT = 0.6  # of a window that has only a box to show for itself
 AGREEMENT = 0.2  # of its size: a window that is further from its box has fitted something else
-CROWDED_SHARE = 0.45  # of the union with a window that has no box: it is that one's, if anyone's
+HIDDEN_SHARE, MISSED_SHARE = 0.55, 0.3  # of its area that another has: one in front, and one that was seen when it was not
+CROWDED_SHARE = 0.6
 
 
 @kernel
@@ -32,7 +33,7 @@ def arcs(
                 costs[i, j] = 0.0 if box.slot == window.slot else np.inf
             elif box.sureness >= STARTING_SURENESS or prior.support > 0:
                 cost = min(_strangeness(window, prior, box), _strangeness(prior, prior, box))
-                cost += UNSURE_COST * (1 - box.sureness)
+                cost += UNSURE_COST * (1 - box.sureness) + LED_COST * window.led + HIDDEN_COST * (window.support < SUPPORT / 2)
                 if cost < MISS_COST:
                     alike = _likeness(planes, templates[window.slot], window, box, colour_sharpness(brightness))
                     costs[i, j] = cost + COLOUR_WEIGHT * (1 - alike)
@@ -70,18 +71,38 @@ def _likeness(planes: Bytes, template: Singles, window: Record, box: Record, sha
 
 
 @kernel
-def join(foreground: Bytes, windows: Records, boxes: Records, rows: Integers, columns: Integers) -> None:
+def join(windows: Records, boxes: Records, rows: Integers, columns: Integers) -> None:
     """Give those `rows` of the windows their boxes. A window that showed little, or something else, goes to its box."""
     for n, row in enumerate(rows):
         window, box = windows[row], boxes[columns[n]]
-        _note(foreground, window, box)
+        _note(window, box)
         if window.support < SUPPORT / 2 or np.hypot(box.x - window.x, box.y - window.y) > AGREEMENT * size_of(window):
             window.x, window.y, window.support = box.x, box.y, SUPPORT
         window.support = max(window.support, SUPPORT)
 
 
 @kernel
-def start(foreground: Bytes, known: Records, boxes: Records, taken: Integers, windows: Records) -> int:
+def conceal(priors: Records, windows: Records, looked: bool) -> None:
+    """Take the support from those windows that a detector leads, and that lie where it could not see them.
+
+    Such a window fits whoever is in front nearly as well as its own target, and would follow them away.
+    """
+    for i, window in enumerate(windows):
+        if not window.led or window.detection:
+            continue
+        place, behind, beside = window if priors[i].support > 0 else priors[i], 0.0, 0.0
+        for j, other in enumerate(windows):
+            if j != i and (other.detection or priors[j].support > 0):
+                share = shared_area(place, other, 1.0) / (place.width * place.height)
+                behind = max(behind, share * (other.y + other.height / 2 > place.y + place.height / 2))
+                beside = max(beside, share * (other.detection > 0))
+        was_hidden = priors[i].support == 0
+        if behind > HIDDEN_SHARE or beside > MISSED_SHARE or (was_hidden and (looked or window.support < SUPPORT)):
+            window.support, window.covered = 0.0, min(2 * max(behind, beside), 1.0)
+
+
+@kernel
+def start(known: Records, boxes: Records, taken: Integers, windows: Records) -> int:
     """Make the first blank `windows` of the sure boxes that are not `taken`. Returns how many."""
     count = 0
     for j, box in enumerate(boxes):
@@ -91,23 +112,21 @@ def start(foreground: Bytes, known: Records, boxes: Records, taken: Integers, wi
         window.x, window.y, window.height, window.upright = box.x, box.y, box.height, is_upright(box)
         window.width = PERSON_ASPECT * box.height if window.upright else box.width
         window.slot, window.part_of, window.support = NOBODY, NOBODY, 1.0
-        _note(foreground, window, box)
+        _note(window, box)
         count += 1
     return count
 
 
 @kernel
 def _is_crowded(box: Record, known: Records) -> bool:
+    """Whether the windows that can be seen explain it already. A detector may put one more box round a pair."""
+    covered = 0.0
     for window in known:
-        shared = shared_area(box, window, 1.0)
-        union = box.width * box.height + window.width * window.height - shared
-        if not window.detection and window.support > SUPPORT and shared > CROWDED_SHARE * union:
-            return True
-    return False
+        covered += shared_area(box, window, 1.0) * (window.support >= SUPPORT / 2)
+    return bool(covered > CROWDED_SHARE * min(box.width, PERSON_ASPECT * box.height if is_upright(box) else np.inf) * box.height)
 
 
 @kernel
-def _note(foreground: Bytes, window: Record, box: Record) -> None:
+def _note(window: Record, box: Record) -> None:
     window.detection, window.sureness = box.index + 1, box.sureness
     window.seen_x, window.seen_y, window.seen_width, window.seen_height = box.x, box.y, box.width, box.height
-    window.presumed = bareness(foreground, box)

@@ -61,7 +61,6 @@ def complete(
     (planes, foreground, areas), (colour, shelter, heights, looks, nobody, brightness, boxy_girth) = difference, known
     windows, (tracked, hiding) = proposed[1], _part(proposed, fitted, detected)
     count = tracked + detected
-    silhouettes.presume(foreground, windows[:count])
     clear(owners, owned)
     templates.share_out(planes, foreground, looks, windows[:tracked], brightness, owners)
     for index in range(tracked, count):

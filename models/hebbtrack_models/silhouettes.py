@@ -1,15 +1,19 @@
-"""Where a target is taken to be within its box, when the foreground does not say.
+"""Where a target is taken to be within its box, when the foreground cannot say.
 
-Someone who has been there since the first frame is part of the background. Once a detector has seen them, their
-foreground is *presumed*: drawn in by hand, so that templates, patches and the learner work as for anyone else.
+Someone who has been there since the first picture is part of the background. Once a detector has seen them, the
+background there is *tainted*. Their foreground is drawn in by hand on it, so that templates, patches and the learner
+work as for anyone else; and what they uncover is background at once, with no ghost.
 """
 
-from hebbtrack_models.arrays import Bytes, Record, Records, kernel
+from hebbtrack_models.arrays import Bytes, Record, Records, kernel, pixel_kernel, upto
+from hebbtrack_models.pixels import Model
 from hebbtrack_models.windows import span
 
 HEAD_HEIGHT, HEAD_WIDTH, TRUNK_WIDTH = 0.15, 0.35, 0.65  # shares of a person's box
 OTHER_WIDTH = 0.8
-FULL_SHARE, BARE_SHARE = 0.6, 0.3  # of a silhouette that is foreground: nothing is presumed, and all is
+BARE_SHARE = 0.25  # of a silhouette: with less foreground than this, the background has the target in it
+TAINT_MARGIN = 0.06  # of a box's height, on every side
+NOTABLE_TAINT = 0.1  # of a window
 
 
 @kernel
@@ -21,30 +25,66 @@ def _across(box: Record, y: int, columns: int) -> tuple[int, int]:
 
 
 @kernel
-def bareness(foreground: Bytes, box: Record) -> float:
-    """From 0 to 1: how far the foreground fails to show what is in `box`."""
+def share_of(plane: Bytes, box: Record) -> float:
+    """The mean of a map from 0 to 255 over the silhouette in `box`, from 0 to 1."""
     total, count = 0.0, 1e-6
-    top, bottom = span(box.y, box.height, foreground.shape[0])
+    top, bottom = span(box.y, box.height, plane.shape[0])
     for y in range(top, bottom):
-        left, right = _across(box, y, foreground.shape[1])
+        left, right = _across(box, y, plane.shape[1])
         for x in range(left, right):
-            total, count = total + foreground[y, x] / 255, count + 1
-    return min(max((FULL_SHARE - total / count) / (FULL_SHARE - BARE_SHARE), 0.0), 1.0)
+            total, count = total + plane[y, x], count + 255
+    return total / count
 
 
 @kernel
-def presume(foreground: Bytes, windows: Records) -> None:
+def taint(foreground: Bytes, tainted: Bytes, windows: Records) -> None:
+    """Mark the background under those `windows` that have a detector's box, and hardly any foreground."""
+    for window in windows:
+        if window.detection and share_of(foreground, window) < BARE_SHARE:
+            margin, window.presumed = 2 * TAINT_MARGIN * window.seen_height, True
+            top, bottom = span(window.seen_y, window.seen_height + margin, len(tainted))
+            left, right = span(window.seen_x, window.seen_width + margin, tainted.shape[1])
+            tainted[top:bottom, left:right] = 255
+
+
+@pixel_kernel
+def heal(planes: Bytes, held: Bytes, model: Model, tainted: Bytes, foreground: Bytes) -> bool:
+    """Take the picture for the background where that is tainted and not `held`. Returns whether any taint is left.
+
+    A difference from a tainted background means nothing, so it is taken out of `foreground`.
+    """
+    left = False
+    for y in range(len(tainted)):
+        for x in upto(0, tainted.shape[1] if tainted[y].any() else 0):
+            if tainted[y, x]:
+                foreground[y, x], left = 0, left or held[y, x] > 0
+                if not held[y, x]:
+                    for plane in range(3):
+                        model.colour[plane, y, x] = planes[plane, y, x]
+                    tainted[y, x], model.seen_s[y, x], model.noise[y, x] = 0, 0.0, 0.0
+    return left
+
+
+@kernel
+def trust(tainted: Bytes, priors: Records) -> None:
+    """Leave only those `presumed` whose windows lie on a tainted background."""
+    for prior in priors:
+        prior.presumed = prior.presumed and share_of(tainted, prior) > NOTABLE_TAINT
+
+
+@kernel
+def presume(foreground: Bytes, tainted: Bytes, windows: Records) -> None:
     for window in windows:
         top, bottom = span(window.y, window.height, foreground.shape[0])
-        for y in range(top, bottom if window.presumed > 0 else top):
+        for y in range(top, bottom if window.presumed and window.support > 0 else top):
             left, right = _across(window, y, foreground.shape[1])
             for x in range(left, right):
-                foreground[y, x] = max(foreground[y, x], int(255 * min(2 * window.presumed, 1.0)))
+                foreground[y, x] |= tainted[y, x]
 
 
 @kernel
 def seize(foreground: Bytes, owners: Bytes, windows: Records, index: int) -> None:
-    """Give a window that has no template yet the foreground of its silhouette, unless that is nearer another's spine."""
+    """Give a window that has no template yet the foreground in it, unless that is nearer another's spine."""
     window = windows[index]
     top, bottom = span(window.y, window.height, foreground.shape[0])
     left, right = span(window.x, window.width, foreground.shape[1])

@@ -182,7 +182,7 @@ def learn(
             pace = np.hypot(target.velocity[0], target.velocity[1]) / (WALKING * target.height)
             rate, due_s = (
                 weight_s / learned_s[slot],
-                elapsed_s * target.confirmed * (1 - target.presumed) * min(pace**2, 1.0),
+                elapsed_s * target.confirmed * (not window.presumed) * min(pace**2, 1.0),
             )
             rate = max(rate, target.jolt * (1 - window.overlap))
             imprint(planes, foreground, owners, shelter, templates[slot], target, matched[i] + 1, rate, due_s)

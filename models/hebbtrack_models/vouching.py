@@ -7,66 +7,94 @@ the last one, and the less the pixels have to say.
 import math
 
 from hebbtrack_models.arrays import Integers, Record, Records, kernel
-from hebbtrack_models.boxes import UPRIGHT_ASPECT
+from hebbtrack_models.boxes import UPRIGHT_ASPECT, odds_of
 from hebbtrack_models.pairing import STARTING_SURENESS
 from hebbtrack_models.windows import PERSON_ASPECT
 
-# The time in which a target's place and size drift as far as one box is off: when it is a clean figure, and if not.
-CLEAN_DRIFT_S, DRIFT_S, BARE_DRIFT_S = 20.0, 1.0, 0.15
-SIZE_SLOWNESS = 2.0
-CLEAN_AGREEMENT = 0.25  # of the box's height, for an outline to be of the same thing
+DRIFT_S, SIZE_DRIFT_S = 0.3, 0.6  # in this time, a template drifts off as far as one box is off
+FULL_TRUST = 0.7  # a clean figure's outline is truer than a box
+AGREEMENT = 0.2  # of the box's height, for an outline to be of the same thing
+TRUST_GAIN_S, TRUST_LOSS_S = 0.5, 3.0
 STEERING = 0.3  # how much of a correction is put down to a wrong velocity
-NARROWER, WIDER = 1.0, 0.4  # of the gain: a stride or a neighbour widens a box, and nothing narrows it
+NARROWER, WIDER = 1.0, 0.3  # of the gain: a stride or a neighbour widens a box, and nothing narrows it
 JOLT = 0.08  # of its height: after a larger correction, the template is learned anew
-FADE_S, DOUBTED_AFTER_S = 1.0, 2.5  # of looks that missed it in plain view
-STILL_SURENESS = 0.6  # for what shows no foreground, and may be a dummy or a poster
-NEEDED_BELIEF_S = 0.04
+PRESUMED_FOR_S, VOUCHED_FOR_S = 1.2, 2.5  # of looks that missed it in plain view
+NEEDED_BELIEF_S, BELIEF_MEMORY_S = 0.04, 1.0
+# What shows no foreground is let in once it has moved, or the detector has been sure of it for a while.
+LEAST_TRAVEL, STILL_SURENESS, STILL_S = 0.25, 0.55, 6.0
+CERTAIN_ODDS = 4.6  # those of 0.99, which need no while
 
 
 @kernel
-def heed(targets: Records, windows: Records, matched: Integers, period_s: float) -> None:
-    """`period_s` is the time since the detector's last look."""
+def heed(targets: Records, windows: Records, matched: Integers, period_s: float, best: float) -> None:
+    """`period_s` is the time since the detector's last look, and `best` the log-odds of a sureness of 1."""
     for row, target in enumerate(targets):
+        target.nudge[:] = 0
         if matched[row] >= 0 and windows[matched[row]].detection:
-            _agree(target, windows[matched[row]], period_s)
+            _believe(target, windows[matched[row]], period_s, best)
+            if target.vouched:
+                _agree(target, windows[matched[row]], period_s)
         else:
             plain_s = period_s * (1 - windows[matched[row]].overlap if matched[row] >= 0 else 1 - target.covered)
             target.missed_s += plain_s
-            target.presumed *= math.exp(-plain_s / FADE_S)
-            target.vouched &= target.missed_s < DOUBTED_AFTER_S
-            target.belief_s *= math.exp(-period_s / FADE_S)
+            target.looked_s += plain_s * target.suspect
+            target.presumed &= target.missed_s < PRESUMED_FOR_S
+            target.vouched &= target.missed_s < VOUCHED_FOR_S
+            target.belief_s *= math.exp(-period_s / BELIEF_MEMORY_S)
+
+
+@kernel
+def _believe(target: Record, window: Record, period_s: float, best: float) -> None:
+    target.belief_s = max(target.belief_s + period_s * (window.sureness - STARTING_SURENESS), 0.0)
+    target.presumed, target.missed_s = True, 0.0
+    if not target.vouched and target.belief_s >= NEEDED_BELIEF_S:
+        target.vouched, target.suspect = True, target.suspect or not target.confirmed
+        target.origin[0], target.origin[1], target.origin[2] = window.seen_x, window.seen_y, window.seen_height
+        target.trust = _agrees(window)
+        if not target.trust:
+            _correct(target, window, 1.0, 1.0)
+    if target.suspect:
+        target.looked_s += period_s
+        target.odds_s += period_s * odds_of(window.sureness, best)
+        x, y, height = target.origin
+        travel = min(math.hypot(target.x - x, target.y - y), math.hypot(window.seen_x - x, window.seen_y - y)) / height
+        odds = target.odds_s / target.looked_s
+        sure = odds > CERTAIN_ODDS or (odds > odds_of(STILL_SURENESS, best) and target.looked_s >= STILL_S)
+        target.suspect = not (sure or (travel > LEAST_TRAVEL and not window.presumed) or _agrees(window))
+
+
+@kernel
+def _agrees(window: Record) -> bool:
+    """Whether the window's foreground is one body, of about the height of its box."""
+    outline = window.bottom - window.top
+    return bool(window.whole and not window.presumed and abs(outline / window.seen_height - 1) < AGREEMENT)
 
 
 @kernel
 def _agree(target: Record, window: Record, period_s: float) -> None:
-    needed = STARTING_SURENESS + window.presumed * (STILL_SURENESS - STARTING_SURENESS)
-    target.belief_s = max(target.belief_s + period_s * (window.sureness - needed), 0.0)
-    first = not target.vouched
-    target.vouched |= target.belief_s >= NEEDED_BELIEF_S
-    if not target.vouched:
-        return
-    target.missed_s, target.presumed = 0.0, window.presumed
-    outline = window.bottom - window.top
-    clean = window.girth > 0 and not window.presumed and abs(outline / window.seen_height - 1) < CLEAN_AGREEMENT
-    target.outlined = clean
-    drift_s = CLEAN_DRIFT_S if clean and window.whole else DRIFT_S + window.presumed * (BARE_DRIFT_S - DRIFT_S)
     worth_s = period_s * min(max(window.sureness / STILL_SURENESS, 0.1), 1.0)
-    if first and not clean:
-        _correct(target, window, 1.0, 1.0)
-        return
-    gain = math.sqrt(worth_s / (worth_s + drift_s))
-    for axis, error in enumerate((window.seen_x - target.x, window.seen_y - target.y)):
-        target.velocity[axis] += STEERING * gain * gain * error / period_s
-    _correct(target, window, gain, math.sqrt(worth_s / (worth_s + SIZE_SLOWNESS * drift_s)))
+    dx, dy = window.seen_x - target.x, window.seen_y - target.y
+    if _agrees(window):
+        target.trust += (1 - math.exp(-period_s / TRUST_GAIN_S)) * (1 - target.trust)
+    else:
+        off = (dx * dx + dy * dy + (window.seen_height - target.height) ** 2) / (AGREEMENT * window.seen_height) ** 2
+        target.trust *= math.exp(-worth_s * off / TRUST_LOSS_S)
+    say = max(1 - target.trust / FULL_TRUST, 0.0)
+    gain = say * math.sqrt(worth_s / (worth_s + DRIFT_S))
+    target.velocity[0] += STEERING * gain * gain * dx / period_s
+    target.velocity[1] += STEERING * gain * gain * dy / period_s
+    _correct(target, window, gain, say * math.sqrt(worth_s / (worth_s + SIZE_DRIFT_S)))
 
 
 @kernel
 def _correct(target: Record, window: Record, gain: float, size_gain: float) -> None:
     dx, dy = gain * (window.seen_x - target.x), gain * (window.seen_y - target.y)
     taller = size_gain * (window.seen_height - target.height)
-    aspect = target.aspect if target.upright else target.width / target.height
+    before = aspect = target.aspect if target.upright else target.width / target.height
     wider = window.seen_width / window.seen_height - aspect
     aspect += size_gain * wider * (1.0 if size_gain == 1 or not target.upright else WIDER if wider > 0 else NARROWER)
+    target.nudge[0], target.nudge[1], target.nudge[3] = dx, dy, taller
+    target.nudge[2] = aspect * (target.height + taller) - before * target.height
     target.x, target.y, target.height = target.x + dx, target.y + dy, target.height + taller
     target.upright, target.aspect = aspect < UPRIGHT_ASPECT, aspect
     target.width = (PERSON_ASPECT if target.upright else aspect) * target.height

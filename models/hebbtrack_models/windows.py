@@ -42,7 +42,8 @@ WINDOW = np.dtype(
         ("highest", "f8"),  # how far the foreground of any owner reaches above and below that
         ("lowest", "f8"),
         ("centroid_x", "f8"),
-        ("presumed", "f8"),  # how far its foreground is taken on a detector's word
+        ("presumed", "?"),  # its foreground is taken on a detector's word
+        ("led", "?"),  # its track goes by a detector's boxes, as its foreground is no clean figure
         ("detection", "i8"),  # the index plus 1 of the detector's box that shows it, or 0
         ("sureness", "f8"),  # of that box, and where it is
         ("seen_x", "f8"),
@@ -91,7 +92,7 @@ def cover(held: Bytes, masked: Bytes, before: Areas, windows: Records, margin: f
                 held[y, x] = masked[y, x]
     areas = np.zeros((len(windows), 4), np.int64)
     for i, window in enumerate(windows):
-        if window.support > 0 and window.confirmed:
+        if window.support > 0 and (window.confirmed or window.presumed):
             areas[i, 0], areas[i, 1] = span(window.y, margin * window.height, held.shape[0])
             areas[i, 2], areas[i, 3] = span(window.x, margin * window.width + 2 * window.spread_x, held.shape[1])
             held[areas[i, 0] : areas[i, 1], areas[i, 2] : areas[i, 3]] = 1

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from hebbtrack_models import flow, pairing, patches, sighting, templates
+from hebbtrack_models import flow, pairing, patches, sighting, silhouettes, templates
 from hebbtrack_models.arrays import Bytes, Records, Singles
 from hebbtrack_models.background import Difference
 from hebbtrack_models.newcomers import MAX_WINDOWS
@@ -34,7 +34,8 @@ class Ingest:
         self._held_areas = self._owned = np.zeros((0, 4), np.int64)
         self._step_px = CLASSIFIERS[setup.classifier].step_px
         self._everywhere = np.array([[0, scene.shape[0], 0, scene.shape[1]]])
-        self._has_detector = False
+        self._has_looked = False
+        self._tainted: Bytes | None = None
         self._fit = setup.fit_windows
         self._templates = np.zeros((MAX_TARGETS, 4, templates.ROWS, templates.COLUMNS), np.float32)
         self._template_s = np.zeros(MAX_TARGETS)
@@ -50,11 +51,8 @@ class Ingest:
         """`boxes` are a detector's, if it has looked. None if there is neither a track nor a window."""
         priors = predictions.priors
         difference = self._subtract(planes, moment, priors)
-        self._has_detector |= boxes is not None
         if not (len(priors) or len(difference.areas) or boxes is not None):
             return None
-        if self._has_detector:  # which may draw anywhere on the foreground
-            difference = Difference(difference.planes, difference.foreground.copy(), self._everywhere)
         scene, heights, room = self.scene, self.heights, MAX_TARGETS - len(priors)
         brightness, boxy_girth = scene.background.brightness, scene.perspective.boxy_girth
         known = Knowledge(
@@ -64,6 +62,11 @@ class Ingest:
         proposed = np.zeros((2, len(priors) + most_new + 1), WINDOW)
         fitted = sighting.propose(difference, known, priors, self._fit, proposed)
         detected = 0 if boxes is None else self._add_boxes(difference, proposed[:, : fitted + most_new], fitted, boxes)
+        if self._has_looked and boxes is None:
+            pairing.conceal(proposed[0, :fitted], proposed[1, :fitted], False)
+        if self._tainted is not None:
+            difference = Difference(difference.planes, difference.foreground.copy(), self._everywhere)
+            silhouettes.presume(difference.foreground, self._tainted, proposed[1, : fitted + detected])
         room = 0 if scene.unsettled else most_new - detected
         count, hiding = sighting.complete(
             difference, known, proposed, fitted, detected, room, self._fit, self._owners, self._owned
@@ -76,6 +79,10 @@ class Ingest:
     def _subtract(self, planes: Bytes, moment: Moment, priors: Records) -> Difference:
         self._held_areas = cover(self._held, self._masked, self._held_areas, priors, HOLD_MARGIN)
         difference = self.scene.subtract(planes, self._held, moment.elapsed_s)
+        if self._tainted is not None and not self.scene.background.heal(self._tainted, self._held):
+            self._tainted = None
+        if self._has_looked:
+            silhouettes.trust(self._nobody if self._tainted is None else self._tainted, priors)
         self.foreground = difference.foreground
         if self._watched is not None:
             self.foreground &= self._watched
@@ -90,8 +97,13 @@ class Ingest:
         boxes = boxes.compress(self._masked[tuple(places)] == 0)
         costs = pairing.arcs(planes, self._templates, priors, windows, boxes, self.scene.background.brightness)
         rows, columns = flow.assign(*costs)
-        pairing.join(foreground, windows, boxes, rows, columns)
-        return pairing.start(foreground, windows, boxes, columns, proposed[1, fitted:])
+        pairing.join(windows, boxes, rows, columns)
+        pairing.conceal(priors, windows, True)
+        detected = pairing.start(windows, boxes, columns, proposed[1, fitted:])
+        tainted = np.zeros_like(foreground) if self._tainted is None else self._tainted
+        silhouettes.taint(foreground, tainted, proposed[1, fitted : fitted + detected])
+        self._has_looked, self._tainted = True, tainted if tainted.any() else None
+        return detected
 
     def crop(self, sightings: Sightings, attended: Attended) -> Patches:
         return Patches(*patches.cut(*self._seen, sightings.windows, attended.chosen, self._step_px))

@@ -31,6 +31,8 @@ class Look(NamedTuple):
     """By the boxes' `index`."""
     period_s: float
     """Since the picture of its last answer."""
+    best: float
+    """The log-odds that a sureness of 1 stands for."""
 
 
 class Sightings(NamedTuple):

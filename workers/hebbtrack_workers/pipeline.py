@@ -99,7 +99,7 @@ class Pipeline:
         boxes = self._gauge.boxes(corners, scores, self._ingest.scene.shape, period_s)
         if offset_s < moment.offset_s:
             hindsight.bring_forward(self._roster.table, boxes, offset_s)
-        return Look(boxes, labels, period_s)
+        return Look(boxes, labels, period_s, self._gauge.best)
 
     def _follow(self, moment: Moment, predictions: Predictions, sightings: Sightings, look: Look | None) -> None:
         ingest, classifier, associator, identities = self._ingest, self._classifier, self._associator, self._identities

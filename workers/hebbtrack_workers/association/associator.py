@@ -9,7 +9,7 @@ from hebbtrack_models import dissimilarity, flow, vouching
 from hebbtrack_models.arrays import Integers, Records, Singles
 from hebbtrack_models.views import VIEW
 from hebbtrack_models.windows import WINDOW
-from hebbtrack_workers.association import following, relinking, trail
+from hebbtrack_workers.association import following, hindsight, relinking, trail
 from hebbtrack_workers.association.lifecycle import MAX_BACKFILL_S, NEVER, Turn
 from hebbtrack_workers.association.report import Report
 from hebbtrack_workers.association.roster import Roster, new_id
@@ -67,7 +67,7 @@ class Associator:
         turns, teaching, walking = following.advance(roster.table, seen, matched, opinions.viewed_s, moment.offset_s)
         for row, turn, carrier in turns.tolist():
             self._announce(moment, row, turn, carrier)
-        if self._labels is not None:
+        if self._looked_s is not None or self._labels is not None:
             self._admit(moment)
         labelled = {roster.names[row].label: matched.item(row) for row in teaching.tolist()}
         return self._lesson(matched, walking, labelled)
@@ -108,7 +108,7 @@ class Associator:
             self._end(moment, row, _ENDINGS[turn])
         elif turn == Turn.ABSORBED:
             self._absorb(moment, row, carrier)
-        elif self._labels is None:
+        elif self._looked_s is None and self._labels is None:
             self._start(moment, row)
 
     def _start(self, moment: Moment, row: int) -> None:
@@ -117,7 +117,8 @@ class Associator:
         self._report.start(moment, row)
 
     def _heed(self, moment: Moment, look: Look, windows: Records, matched: Integers) -> None:
-        vouching.heed(self._roster.table.targets, windows, matched, look.period_s)
+        vouching.heed(self._roster.table.targets, windows, matched, look.period_s, look.best)
+        hindsight.spread(self._roster.table, moment.offset_s, look.period_s)
         self._looked_s, seen = moment.offset_s, windows[["detection", "sureness"]].tolist()
         for row, window in enumerate(matched.tolist()):
             name, (detection, sureness) = self._roster.names[row], seen[window] if window >= 0 else (0, 0.0)
@@ -131,9 +132,12 @@ class Associator:
         if self._looked_s is None:
             self._looked_s = moment.offset_s
         table, silent = self._roster.table, moment.offset_s - self._looked_s > SILENCE_S
-        for row in np.flatnonzero(table.targets["confirmed"] & ~table.lives["over"]).tolist():
+        for row in np.flatnonzero(
+            table.targets["confirmed"] & ~table.targets["suspect"] & ~table.lives["over"]
+        ).tolist():
             name = self._roster.names[row]
-            if not name.id and (name.ballot.label in (self._labels or ()) or (silent and name.ballot.label is None)):
+            label = name.ballot.label
+            if not name.id and (self._labels is None or label in self._labels or (silent and label is None)):
                 first = trail.index(self._roster.steps(row), moment.offset_s - MAX_BACKFILL_S)
                 trail.start_at(table.trails[row], table.shelves, first)
                 self._start(moment, row)

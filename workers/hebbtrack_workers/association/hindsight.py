@@ -42,3 +42,17 @@ def _move(table: Table, boxes: Records, rows: Integers, columns: Integers, offse
         box.width, box.height = grown * box.width, grown * box.height
         if target.confirmed:
             box.slot = target.slot
+
+
+@kernel
+def spread(table: Table, now_s: float, period_s: float) -> None:
+    """A target that a box has just corrected drifted off bit by bit since the last look: correct its steps as much."""
+    for row, past in enumerate(table.trails):
+        steps, nudge = trail.steps_of(past, table.shelves), table.targets[row].nudge
+        recent = steps[trail.index(steps, now_s - period_s + 1e-6) :]
+        if len(recent) and nudge.any():
+            trail.touch(past, recent[0])
+            for step in recent:
+                share = 1 - (now_s - step.offset_s) / period_s
+                step.x, step.y = step.x + share * nudge[0], step.y + share * nudge[1]
+                step.width, step.height = max(step.width + share * nudge[2], 1), max(step.height + share * nudge[3], 1)

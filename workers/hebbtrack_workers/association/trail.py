@@ -95,7 +95,7 @@ def arrival(steps: Records) -> int:
 
 
 @kernel
-def _touch(trail: Record, step: Record) -> None:
+def touch(trail: Record, step: Record) -> None:
     if step.offset_s < trail.changed_s:
         trail.changed_s, trail.changed_time = step.offset_s, step.time
 
@@ -117,9 +117,9 @@ def advance(trail: Record, shelves: Records) -> None:
     if len(steps) > 1 and step.weight and not steps[-2].weight:
         trail.gap_from_s, trail.gap_until_s = steps[last_seen(steps[:-1])].offset_s, step.offset_s
     if step.offset_s <= trail.gap_until_s + smoothing.COURSE_S:
-        _touch(trail, steps[index(steps, trail.gap_from_s)])  # its filling depends on how the target goes on
+        touch(trail, steps[index(steps, trail.gap_from_s)])  # its filling depends on how the target goes on
     trail.settled_s = step.offset_s - REVISABLE_S
-    _touch(trail, step)
+    touch(trail, step)
     if len(steps) > 3 and steps[1].offset_s < step.offset_s - 2 * REVISABLE_S:
         _remove(trail, shelves, 1, min(index(steps, trail.settled_s - 2 * REWRITTEN_S), len(steps) - 2))
 
@@ -130,7 +130,7 @@ def start_at(trail: Record, shelves: Records, first: int) -> None:
     if first > 0:
         _remove(trail, shelves, 0, first)
         trail.changed_s = math.inf
-        _touch(trail, shelves[trail.shelf, 0])
+        touch(trail, shelves[trail.shelf, 0])
 
 
 @kernel
@@ -143,7 +143,7 @@ def trim_end(trail: Record, shelves: Records) -> None:
             last = i
             break
     trail.count = last + 1
-    _touch(trail, steps[last])
+    touch(trail, steps[last])
 
 
 @kernel
@@ -155,8 +155,8 @@ def splice(past: Record, body: Record, shelves: Records, until_s: float, from_s:
     mine, theirs = steps_of(past, shelves), steps_of(body, shelves)
     length = min(len(theirs) - index(theirs, from_s), len(mine))
     cut = min(index(mine, until_s), len(mine) - length)
-    _touch(past, mine[last_seen(mine[: max(cut, 1)])])
-    _touch(body, theirs[last_seen(theirs[: max(len(theirs) - length, 1)])])
+    touch(past, mine[last_seen(mine[: max(cut, 1)])])
+    touch(body, theirs[last_seen(theirs[: max(len(theirs) - length, 1)])])
     for step in mine[cut : len(mine) - length]:
         step.weight = 0.0
     ending = mine[len(mine) - length :].copy()
