@@ -42,7 +42,7 @@ def _fit_one(
     reach_x = min(int(spreads * prior.spread_x / cell_x) + 2, MAX_REACH_CELLS)
     reach_y = min(int(spreads * prior.spread_y / cell_y) + 2, MAX_REACH_CELLS)
     xs, ys = _centres(window.x, cell_x, COLUMNS + 2 * reach_x), _centres(window.y, cell_y, ROWS + 2 * reach_y)
-    grid = matching.survey(planes, foreground, shelter, xs, ys, prior.presumed)
+    grid = matching.survey(planes, foreground, shelter, xs, ys)
     for rival in rivals:
         matching.mark_claims(grid, xs, ys, templates, rival, precedence(window, rival), sharpness)
     cells, template = grid.reshape(6, -1), matching.laid_out(templates[window.slot], len(ys))

@@ -25,7 +25,7 @@ _LANES = 16  # two vectors of single precision
 
 
 @pixel_kernel
-def survey(planes: Bytes, foreground: Bytes, shelter: Singles, xs: Doubles, ys: Doubles, presumed: bool) -> Singles:
+def survey(planes: Bytes, foreground: Bytes, shelter: Singles, xs: Doubles, ys: Doubles) -> Singles:
     """Sample the area to search (layers x columns x rows): colour, foreground, claims, and where absence is excused."""
     grid = np.zeros((6, len(xs), len(ys)), np.float32)
     grid[_EXCUSED] = 1
@@ -36,7 +36,7 @@ def survey(planes: Bytes, foreground: Bytes, shelter: Singles, xs: Doubles, ys: 
         for column in upto(first_column, last_column):
             x = np.uint64(np.int64(xs[column]))
             grid[0, column, row], grid[1, column, row], grid[2, column, row] = colour_at(planes, x, y)
-            shown = max(np.float32(foreground[y, x]) * np.float32(1 / 255), np.float32(presumed))
+            shown = np.float32(foreground[y, x]) * np.float32(1 / 255)
             grid[_SHOWN, column, row], grid[_EXCUSED, column, row] = shown, max(shown, hides(shelter, x, y))
     return grid
 

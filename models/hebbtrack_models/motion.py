@@ -33,6 +33,7 @@ TARGET = np.dtype(
         ("suspect", "?"),  # but it has shown no sign of life, and may be a dummy or a poster
         ("origin", "f8", (3,)),  # x, y and height, when it was first vouched for
         ("course", "f8", (2,)),  # its velocity over the last moments
+        ("box_aspect", "f8"),
         ("trust", "f8"),  # from 0 to 1: how well its foreground has had the outline of its boxes
         ("belief_s", "f8"),  # the looks that saw it, each by its time and sureness
         ("looked_s", "f8"),  # the time of all looks since it was first vouched for, and the same by their log-odds

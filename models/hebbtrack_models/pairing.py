@@ -4,10 +4,11 @@ import numpy as np
 
 from hebbtrack_models.arrays import Bytes, Doubles, Integers, Record, Records, Singles, kernel
 from hebbtrack_models.boxes import is_upright
+from hebbtrack_models.silhouettes import BARE_SHARE, share_of
 from hebbtrack_models.templates import COLUMNS, FILL, ROWS, colour_at, colour_sharpness, likeness
 from hebbtrack_models.windows import NOBODY, PERSON_ASPECT, WIDENING, shared_area
 
-BOX_SPREAD, SIZE_SPREAD = 0.1, 0.2  # of a box about the truth: in its own size, and in the logarithm of its height
+BOX_SPREAD, SIZE_SPREAD = 0.08, 0.15  # of a box about the truth: in its own size, and in the logarithm of its height
 MAX_SPREAD = 0.35  # of its size: however long a track was hidden, one box does not reach further
 COLOUR_WEIGHT = 6.0
 MISS_COST = 8.0
@@ -16,7 +17,8 @@ LED_COST, HIDDEN_COST = 0.5, 1.0  # of two tracks on one body, the one that has 
 STARTING_SURENESS = 0.35  # a less sure box only keeps a track going that can be seen anyway
 SUPPORT = 0.6  # of a window that has only a box to show for itself
 AGREEMENT = 0.2  # of its size: a window that is further from its box has fitted something else
-HIDDEN_SHARE, MISSED_SHARE = 0.55, 0.3  # of its area that another has: one in front, and one that was seen when it was not
+HIDDEN_SHARE, MISSED_SHARE = 0.7, 0.3  # of its area that another has: one in front, and one that was seen when it was not
+ATTACHED_SHARE = 0.35  # of the larger
 CROWDED_SHARE = 0.6
 
 
@@ -72,11 +74,12 @@ def _likeness(planes: Bytes, template: Singles, window: Record, box: Record, sha
 
 @kernel
 def join(windows: Records, boxes: Records, rows: Integers, columns: Integers) -> None:
-    """Give those `rows` of the windows their boxes. A window that showed little, or something else, goes to its box."""
+    """Give those `rows` of the windows their boxes. One that is led, or showed little or something else, goes there."""
     for n, row in enumerate(rows):
         window, box = windows[row], boxes[columns[n]]
         _note(window, box)
-        if window.support < SUPPORT / 2 or np.hypot(box.x - window.x, box.y - window.y) > AGREEMENT * size_of(window):
+        astray = np.hypot(box.x - window.x, box.y - window.y) > AGREEMENT * size_of(window)
+        if window.led or astray or window.support < SUPPORT / 2:
             window.x, window.y, window.support = box.x, box.y, SUPPORT
         window.support = max(window.support, SUPPORT)
 
@@ -102,11 +105,13 @@ def conceal(priors: Records, windows: Records, looked: bool) -> None:
 
 
 @kernel
-def start(known: Records, boxes: Records, taken: Integers, windows: Records) -> int:
-    """Make the first blank `windows` of the sure boxes that are not `taken`. Returns how many."""
+def start(foreground: Bytes, known: Records, boxes: Records, only_bare: bool, windows: Records) -> int:
+    """Make the first blank `windows` of the sure `boxes` that no `known` window has. Returns how many."""
     count = 0
-    for j, box in enumerate(boxes):
-        if count == len(windows) or box.sureness < STARTING_SURENESS or (taken == j).any() or _is_crowded(box, known):
+    for box in boxes:
+        if count == len(windows) or box.sureness < STARTING_SURENESS or _is_given(box, known):
+            continue
+        if _is_crowded(box, known) or (only_bare and share_of(foreground, box) >= BARE_SHARE):
             continue
         window = windows[count]
         window.x, window.y, window.height, window.upright = box.x, box.y, box.height, is_upright(box)
@@ -118,11 +123,32 @@ def start(known: Records, boxes: Records, taken: Integers, windows: Records) -> 
 
 
 @kernel
+def attach(windows: Records, boxes: Records) -> None:
+    """Give each box that is left over to the newcomer that lies most in it."""
+    for box in boxes:
+        best, most = -1, ATTACHED_SHARE
+        for i, window in enumerate(windows):
+            share = shared_area(box, window, 1.0) / max(box.width * box.height, window.width * window.height)
+            if window.slot == NOBODY and not window.detection and share > most:
+                best, most = i, share
+        if best >= 0 and not _is_given(box, windows):
+            _note(windows[best], box)
+
+
+@kernel
+def _is_given(box: Record, windows: Records) -> bool:
+    given = False
+    for window in windows:
+        given |= window.detection == box.index + 1
+    return given
+
+
+@kernel
 def _is_crowded(box: Record, known: Records) -> bool:
     """Whether the windows that can be seen explain it already. A detector may put one more box round a pair."""
     covered = 0.0
     for window in known:
-        covered += shared_area(box, window, 1.0) * (window.support >= SUPPORT / 2)
+        covered += shared_area(box, window, 1.0) * (window.support >= SUPPORT / 2 or not window.led)
     return bool(covered > CROWDED_SHARE * min(box.width, PERSON_ASPECT * box.height if is_upright(box) else np.inf) * box.height)
 
 

@@ -11,9 +11,8 @@ from hebbtrack_models.windows import span
 
 HEAD_HEIGHT, HEAD_WIDTH, TRUNK_WIDTH = 0.15, 0.35, 0.65  # shares of a person's box
 OTHER_WIDTH = 0.8
-BARE_SHARE = 0.25  # of a silhouette: with less foreground than this, the background has the target in it
+BARE_SHARE = 0.15  # of a silhouette: with less foreground than this, the background has the target in it
 TAINT_MARGIN = 0.06  # of a box's height, on every side
-NOTABLE_TAINT = 0.1  # of a window
 
 
 @kernel
@@ -66,17 +65,12 @@ def heal(planes: Bytes, held: Bytes, model: Model, tainted: Bytes, foreground: B
 
 
 @kernel
-def trust(tainted: Bytes, priors: Records) -> None:
-    """Leave only those `presumed` whose windows lie on a tainted background."""
-    for prior in priors:
-        prior.presumed = prior.presumed and share_of(tainted, prior) > NOTABLE_TAINT
-
-
-@kernel
 def presume(foreground: Bytes, tainted: Bytes, windows: Records) -> None:
+    """Draw the `presumed` windows' silhouettes on the tainted background. One that is clear of it is so no longer."""
     for window in windows:
+        window.presumed = window.presumed and window.support > 0 and share_of(tainted, window) > 0
         top, bottom = span(window.y, window.height, foreground.shape[0])
-        for y in range(top, bottom if window.presumed and window.support > 0 else top):
+        for y in range(top, bottom if window.presumed else top):
             left, right = _across(window, y, foreground.shape[1])
             for x in range(left, right):
                 foreground[y, x] |= tainted[y, x]

@@ -6,8 +6,9 @@ the last one, and the less the pixels have to say.
 
 import math
 
-from hebbtrack_models.arrays import Integers, Record, Records, kernel
+from hebbtrack_models.arrays import Doubles, Integers, Record, Records, kernel
 from hebbtrack_models.boxes import UPRIGHT_ASPECT, odds_of
+from hebbtrack_models.motion import is_outlined
 from hebbtrack_models.pairing import STARTING_SURENESS
 from hebbtrack_models.windows import PERSON_ASPECT
 
@@ -15,9 +16,11 @@ DRIFT_S, SIZE_DRIFT_S = 0.3, 0.6  # in this time, a template drifts off as far a
 FULL_TRUST = 0.7  # a clean figure's outline is truer than a box
 AGREEMENT = 0.2  # of the box's height, for an outline to be of the same thing
 TRUST_GAIN_S, TRUST_LOSS_S = 0.5, 3.0
-STEERING = 0.3  # how much of a correction is put down to a wrong velocity
+# Where this share of boxes hold a clean figure, outlines are trusted from the start, and this much longer.
+FULL_CLARITY, CLEAR_PATIENCE, CLARITY_MEMORY_S = 0.4, 0.9, 10.0
+FIRST_DOUBT_S = 1.0
 NARROWER, WIDER = 1.0, 0.3  # of the gain: a stride or a neighbour widens a box, and nothing narrows it
-JOLT = 0.08  # of its height: after a larger correction, the template is learned anew
+JOLT = 0.05  # of its height: after a larger correction, the template is learned anew
 PRESUMED_FOR_S, VOUCHED_FOR_S = 1.2, 2.5  # of looks that missed it in plain view
 NEEDED_BELIEF_S, BELIEF_MEMORY_S = 0.04, 1.0
 # What shows no foreground is let in once it has moved, or the detector has been sure of it for a while.
@@ -26,14 +29,27 @@ CERTAIN_ODDS = 4.6  # those of 0.99, which need no while
 
 
 @kernel
-def heed(targets: Records, windows: Records, matched: Integers, period_s: float, best: float) -> None:
-    """`period_s` is the time since the detector's last look, and `best` the log-odds of a sureness of 1."""
+def clearness(clarity: Doubles) -> float:
+    """From 0 to 1: how well the foreground serves on this camera."""
+    return float(min(clarity[0] / (clarity[1] + FIRST_DOUBT_S) / FULL_CLARITY, 1.0))
+
+
+@kernel
+def heed(targets: Records, windows: Records, matched: Integers, period_s: float, best: float, clarity: Doubles) -> None:
+    """`period_s` is the time since the detector's last look, and `best` the log-odds of a sureness of 1.
+
+    `clarity` is kept for the camera: the recent time of boxes whose foreground agreed with them, and of all boxes.
+    """
+    clarity *= math.exp(-period_s / CLARITY_MEMORY_S)
+    clear = clearness(clarity)
     for row, target in enumerate(targets):
         target.nudge[:] = 0
         if matched[row] >= 0 and windows[matched[row]].detection:
-            _believe(target, windows[matched[row]], period_s, best)
+            window = windows[matched[row]]
+            _believe(target, window, period_s, best, clear)
             if target.vouched:
-                _agree(target, windows[matched[row]], period_s)
+                _agree(target, window, period_s, clear)
+                clarity[0], clarity[1] = clarity[0] + period_s * _agrees(window), clarity[1] + period_s
         else:
             plain_s = period_s * (1 - windows[matched[row]].overlap if matched[row] >= 0 else 1 - target.covered)
             target.missed_s += plain_s
@@ -44,14 +60,15 @@ def heed(targets: Records, windows: Records, matched: Integers, period_s: float,
 
 
 @kernel
-def _believe(target: Record, window: Record, period_s: float, best: float) -> None:
+def _believe(target: Record, window: Record, period_s: float, best: float, clear: float) -> None:
     target.belief_s = max(target.belief_s + period_s * (window.sureness - STARTING_SURENESS), 0.0)
     target.presumed, target.missed_s = True, 0.0
     if not target.vouched and target.belief_s >= NEEDED_BELIEF_S:
         target.vouched, target.suspect = True, target.suspect or not target.confirmed
         target.origin[0], target.origin[1], target.origin[2] = window.seen_x, window.seen_y, window.seen_height
-        target.trust = _agrees(window)
-        if not target.trust:
+        target.trust = max(_agrees(window), clear * (not window.presumed))
+        target.box_aspect = window.seen_width / window.seen_height
+        if not is_outlined(target):
             _correct(target, window, 1.0, 1.0)
     if target.suspect:
         target.looked_s += period_s
@@ -71,18 +88,19 @@ def _agrees(window: Record) -> bool:
 
 
 @kernel
-def _agree(target: Record, window: Record, period_s: float) -> None:
+def _agree(target: Record, window: Record, period_s: float, clear: float) -> None:
     worth_s = period_s * min(max(window.sureness / STILL_SURENESS, 0.1), 1.0)
     dx, dy = window.seen_x - target.x, window.seen_y - target.y
     if _agrees(window):
         target.trust += (1 - math.exp(-period_s / TRUST_GAIN_S)) * (1 - target.trust)
     else:
         off = (dx * dx + dy * dy + (window.seen_height - target.height) ** 2) / (AGREEMENT * window.seen_height) ** 2
-        target.trust *= math.exp(-worth_s * off / TRUST_LOSS_S)
+        target.trust *= math.exp(-worth_s * off * (1 - CLEAR_PATIENCE * clear) / TRUST_LOSS_S)
+    wider = window.seen_width / window.seen_height - target.box_aspect
+    share = 1.0 if not target.upright else WIDER if wider > 0 else NARROWER
+    target.box_aspect += share * math.sqrt(worth_s / (worth_s + SIZE_DRIFT_S)) * wider
     say = max(1 - target.trust / FULL_TRUST, 0.0)
     gain = say * math.sqrt(worth_s / (worth_s + DRIFT_S))
-    target.velocity[0] += STEERING * gain * gain * dx / period_s
-    target.velocity[1] += STEERING * gain * gain * dy / period_s
     _correct(target, window, gain, say * math.sqrt(worth_s / (worth_s + SIZE_DRIFT_S)))
 
 
@@ -90,9 +108,8 @@ def _agree(target: Record, window: Record, period_s: float) -> None:
 def _correct(target: Record, window: Record, gain: float, size_gain: float) -> None:
     dx, dy = gain * (window.seen_x - target.x), gain * (window.seen_y - target.y)
     taller = size_gain * (window.seen_height - target.height)
-    before = aspect = target.aspect if target.upright else target.width / target.height
-    wider = window.seen_width / window.seen_height - aspect
-    aspect += size_gain * wider * (1.0 if size_gain == 1 or not target.upright else WIDER if wider > 0 else NARROWER)
+    before = target.aspect if target.upright else target.width / target.height
+    aspect = min(before, target.box_aspect) if is_outlined(target) else target.box_aspect
     target.nudge[0], target.nudge[1], target.nudge[3] = dx, dy, taller
     target.nudge[2] = aspect * (target.height + taller) - before * target.height
     target.x, target.y, target.height = target.x + dx, target.y + dy, target.height + taller

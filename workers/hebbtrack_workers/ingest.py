@@ -3,19 +3,21 @@
 import cv2
 import numpy as np
 
-from hebbtrack_models import flow, pairing, patches, sighting, silhouettes, templates
+from hebbtrack_models import flow, pairing, patches, sighting, silhouettes, templates, vouching
 from hebbtrack_models.arrays import Bytes, Records, Singles
 from hebbtrack_models.background import Difference
 from hebbtrack_models.newcomers import MAX_WINDOWS
 from hebbtrack_models.sighting import MAX_TARGETS, Knowledge
 from hebbtrack_models.windows import WINDOW, cover
 from hebbtrack_workers.classifiers import CLASSIFIERS
-from hebbtrack_workers.messages import Attended, Lesson, Moment, Patches, Predictions, Sightings
+from hebbtrack_workers.messages import Attended, Lesson, Look, Moment, Patches, Predictions, Sightings
 from hebbtrack_workers.scene import Scene
 from hebbtrack_workers.setup import Setup
 
 HOLD_MARGIN = 1.15
 PERSON_IN_WINDOW = 1.75 / 1.85  # the calibrated window has room above the head
+DOUBTFUL_FOREGROUND = 191  # less than real foreground, so that a window is not drawn to the taint
+CLEAR_ENOUGH = 0.75  # then the foreground places newcomers better than a box, which may hold two
 SAMPLE_S = 0.2
 REFIT_S = 0.5
 
@@ -46,10 +48,10 @@ class Ingest:
         return self.scene.perspective.heights if self._calibrated is None else self._calibrated
 
     def observe(
-        self, planes: Bytes, moment: Moment, predictions: Predictions, boxes: Records | None
+        self, planes: Bytes, moment: Moment, predictions: Predictions, look: Look | None
     ) -> Sightings | None:
-        """`boxes` are a detector's, if it has looked. None if there is neither a track nor a window."""
-        priors = predictions.priors
+        """None if there is neither a track nor a window."""
+        priors, boxes = predictions.priors, None if look is None else self._unmasked(look.boxes)
         difference = self._subtract(planes, moment, priors)
         if not (len(priors) or len(difference.areas) or boxes is not None):
             return None
@@ -60,8 +62,13 @@ class Ingest:
         )
         most_new = min(room, MAX_WINDOWS + (0 if boxes is None else len(boxes)))
         proposed = np.zeros((2, len(priors) + most_new + 1), WINDOW)
-        fitted = sighting.propose(difference, known, priors, self._fit, proposed)
-        detected = 0 if boxes is None else self._add_boxes(difference, proposed[:, : fitted + most_new], fitted, boxes)
+        fitted = sighting.propose(self._given_the_doubt(difference), known, priors, self._fit, proposed)
+        detected = 0
+        if look is not None and boxes is not None:
+            only_bare = vouching.clearness(look.clarity) > CLEAR_ENOUGH
+            detected = self._add_boxes(difference, proposed[:, : fitted + most_new], fitted, boxes, only_bare)
+        if self._has_looked and self._tainted is None:
+            proposed["presumed"] = False
         if self._has_looked and boxes is None:
             pairing.conceal(proposed[0, :fitted], proposed[1, :fitted], False)
         if self._tainted is not None:
@@ -71,6 +78,8 @@ class Ingest:
         count, hiding = sighting.complete(
             difference, known, proposed, fitted, detected, room, self._fit, self._owners, self._owned
         )
+        if boxes is not None:
+            pairing.attach(proposed[1, :count], boxes)
         self._seen, self._owned = (difference.planes, difference.foreground, self._owners), difference.areas
         return (
             Sightings(proposed[1, :count], proposed[0, :hiding], heights, boxy_girth) if count or len(priors) else None
@@ -81,8 +90,6 @@ class Ingest:
         difference = self.scene.subtract(planes, self._held, moment.elapsed_s)
         if self._tainted is not None and not self.scene.background.heal(self._tainted, self._held):
             self._tainted = None
-        if self._has_looked:
-            silhouettes.trust(self._nobody if self._tainted is None else self._tainted, priors)
         self.foreground = difference.foreground
         if self._watched is not None:
             self.foreground &= self._watched
@@ -90,16 +97,24 @@ class Ingest:
             self._template_s[:] = 0
         return difference
 
-    def _add_boxes(self, difference: Difference, proposed: Records, fitted: int, boxes: Records) -> int:
+    def _unmasked(self, boxes: Records) -> Records:
+        places = np.clip([boxes["y"], boxes["x"]], 0, np.subtract(self.scene.shape, 1)[:, None]).astype(int)
+        return boxes.compress(self._masked[tuple(places)] == 0)
+
+    def _given_the_doubt(self, difference: Difference) -> Difference:
+        """Where the background is tainted, anything may be a target, and only its colours can tell."""
+        if self._tainted is None:
+            return difference
+        return difference._replace(foreground=difference.foreground | (self._tainted & DOUBTFUL_FOREGROUND))
+
+    def _add_boxes(self, difference: Difference, proposed: Records, fitted: int, boxes: Records, only_bare: bool) -> int:
         """Give the boxes to the `fitted` windows, and make further windows of the rest. Returns how many."""
         (planes, foreground, _), priors, windows = difference, proposed[0, :fitted], proposed[1, :fitted]
-        places = np.clip([boxes["y"], boxes["x"]], 0, np.subtract(self.scene.shape, 1)[:, None]).astype(int)
-        boxes = boxes.compress(self._masked[tuple(places)] == 0)
         costs = pairing.arcs(planes, self._templates, priors, windows, boxes, self.scene.background.brightness)
         rows, columns = flow.assign(*costs)
         pairing.join(windows, boxes, rows, columns)
         pairing.conceal(priors, windows, True)
-        detected = pairing.start(windows, boxes, columns, proposed[1, fitted:])
+        detected = pairing.start(foreground, windows, boxes, only_bare, proposed[1, fitted:])
         tainted = np.zeros_like(foreground) if self._tainted is None else self._tainted
         silhouettes.taint(foreground, tainted, proposed[1, fitted : fitted + detected])
         self._has_looked, self._tainted = True, tainted if tainted.any() else None

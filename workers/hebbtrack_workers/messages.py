@@ -33,6 +33,8 @@ class Look(NamedTuple):
     """Since the picture of its last answer."""
     best: float
     """The log-odds that a sureness of 1 stands for."""
+    clarity: Doubles
+    """The camera's record of how well the foreground has agreed with boxes: see `vouching.heed`."""
 
 
 class Sightings(NamedTuple):

@@ -54,7 +54,7 @@ class Pipeline:
         self.stage_s = {"ingest": 0.0, "classifier": 0.0, "associator": 0.0}
         """The time that each worker has taken so far."""
         self._lap_s = 0.0
-        self._gauge, self._looked_s = Gauge(), -math.inf
+        self._gauge, self._clarity, self._looked_s = Gauge(), np.zeros(2), -math.inf
 
     def study(self, pictures: Iterable[Picture]) -> None:
         """Before the first step, learn the scene from a recording of it."""
@@ -77,7 +77,7 @@ class Pipeline:
         predictions = self._lap("associator", associator.predict(moment, ingest.heights))
         look = None if detections is None else self._lap("associator", self._look(moment, detections))
         planes = shrink(picture, *ingest.scene.shape)
-        sightings = self._lap("ingest", ingest.observe(planes, moment, predictions, look.boxes if look else None))
+        sightings = self._lap("ingest", ingest.observe(planes, moment, predictions, look))
         if ingest.scene.moved is not None:
             self._report.scene_changed(moment, ingest.scene.moved)
         if sightings is not None:
@@ -99,7 +99,7 @@ class Pipeline:
         boxes = self._gauge.boxes(corners, scores, self._ingest.scene.shape, period_s)
         if offset_s < moment.offset_s:
             hindsight.bring_forward(self._roster.table, boxes, offset_s)
-        return Look(boxes, labels, period_s, self._gauge.best)
+        return Look(boxes, labels, period_s, self._gauge.best, self._clarity)
 
     def _follow(self, moment: Moment, predictions: Predictions, sightings: Sightings, look: Look | None) -> None:
         ingest, classifier, associator, identities = self._ingest, self._classifier, self._associator, self._identities

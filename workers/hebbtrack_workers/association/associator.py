@@ -117,7 +117,7 @@ class Associator:
         self._report.start(moment, row)
 
     def _heed(self, moment: Moment, look: Look, windows: Records, matched: Integers) -> None:
-        vouching.heed(self._roster.table.targets, windows, matched, look.period_s, look.best)
+        vouching.heed(self._roster.table.targets, windows, matched, look.period_s, look.best, look.clarity)
         hindsight.spread(self._roster.table, moment.offset_s, look.period_s)
         self._looked_s, seen = moment.offset_s, windows[["detection", "sureness"]].tolist()
         for row, window in enumerate(matched.tolist()):
