@@ -31,6 +31,8 @@ TARGET = np.dtype(
         ("vouched", "?"),  # a detector has lately seen it
         ("presumed", "?"),  # so lately that it is followed by its colours where there is no foreground
         ("suspect", "?"),  # but it has shown no sign of life, and may be a dummy or a poster
+        ("roused", "?"),  # it is one no longer, because it came to life
+        ("undetected_s", "f8"),
         ("origin", "f8", (3,)),  # x, y and height, when it was first vouched for
         ("course", "f8", (2,)),  # its velocity over the last moments
         ("box_aspect", "f8"),
@@ -79,6 +81,7 @@ def predict(targets: Records, elapsed_s: float, heights: Singles, priors: Record
         if target.unseen_s > 0:
             target.velocity[:] *= np.exp(-dt / (COAST_S if is_outlined(target) else LED_COAST_S))
         target.unseen_s += dt
+        target.undetected_s += dt
         _move(target, target.velocity[0] * dt, target.velocity[1] * dt, heights)
         for axis in range(2):
             p = target.covariance[axis]

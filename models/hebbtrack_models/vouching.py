@@ -62,7 +62,7 @@ def heed(targets: Records, windows: Records, matched: Integers, period_s: float,
 @kernel
 def _believe(target: Record, window: Record, period_s: float, best: float, clear: float) -> None:
     target.belief_s = max(target.belief_s + period_s * (window.sureness - STARTING_SURENESS), 0.0)
-    target.presumed, target.missed_s = True, 0.0
+    target.presumed, target.missed_s, target.undetected_s = True, 0.0, 0.0
     if not target.vouched and target.belief_s >= NEEDED_BELIEF_S:
         target.vouched, target.suspect = True, target.suspect or not target.confirmed
         target.origin[0], target.origin[1], target.origin[2] = window.seen_x, window.seen_y, window.seen_height
@@ -77,7 +77,9 @@ def _believe(target: Record, window: Record, period_s: float, best: float, clear
         travel = min(math.hypot(target.x - x, target.y - y), math.hypot(window.seen_x - x, window.seen_y - y)) / height
         odds = target.odds_s / target.looked_s
         sure = odds > CERTAIN_ODDS or (odds > odds_of(STILL_SURENESS, best) and target.looked_s >= STILL_S)
-        target.suspect = not (sure or (travel > LEAST_TRAVEL and not window.presumed) or _agrees(window))
+        walks = travel > LEAST_TRAVEL and not window.presumed and window.sureness > STARTING_SURENESS
+        target.roused = not sure and (walks or _agrees(window))
+        target.suspect = not (sure or target.roused)
 
 
 @kernel

@@ -10,7 +10,7 @@ from hebbtrack_models.arrays import Integers, Records, Singles
 from hebbtrack_models.views import VIEW
 from hebbtrack_models.windows import WINDOW
 from hebbtrack_workers.association import following, hindsight, relinking, trail
-from hebbtrack_workers.association.lifecycle import MAX_BACKFILL_S, NEVER, Turn
+from hebbtrack_workers.association.lifecycle import NEVER, Turn
 from hebbtrack_workers.association.report import Report
 from hebbtrack_workers.association.roster import Roster, new_id
 from hebbtrack_workers.detections import Curiosity
@@ -138,8 +138,7 @@ class Associator:
             name = self._roster.names[row]
             label = name.ballot.label
             if not name.id and (self._labels is None or label in self._labels or (silent and label is None)):
-                first = trail.index(self._roster.steps(row), moment.offset_s - MAX_BACKFILL_S)
-                trail.start_at(table.trails[row], table.shelves, first)
+                hindsight.trim_start(table, row)
                 self._start(moment, row)
 
     def _end(self, moment: Moment, row: int, reason: EndReason) -> None:

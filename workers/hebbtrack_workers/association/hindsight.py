@@ -1,4 +1,4 @@
-"""A detector's late answer is matched with the tracks as they were in its own picture, and then brought up to now."""
+"""Where a detector's answers meet the tracks' pasts."""
 
 import numpy as np
 
@@ -6,13 +6,15 @@ from hebbtrack_models import flow
 from hebbtrack_models.arrays import Doubles, Integers, Records, kernel
 from hebbtrack_models.windows import shared_area
 from hebbtrack_workers.association import trail
+from hebbtrack_workers.association.lifecycle import MAX_BACKFILL_S
 from hebbtrack_workers.association.roster import Table
 
 LEAST_SHARE = 0.25  # of the union of a box and a track's step
+STILL_WITHIN, ROUSING_S = 0.15, 1.5  # of its height; and the time that a slow walker takes to get so far
 
 
 def bring_forward(table: Table, boxes: Records, offset_s: float) -> None:
-    """Move each of the `boxes` that showed a track as that track has moved since. The others stay where they were."""
+    """Match a late answer with the tracks as they were in its own picture, and move each box as its track has since."""
     rows, columns = flow.assign(*_arcs(table, boxes, offset_s))
     _move(table, boxes, rows, columns, offset_s)
 
@@ -56,3 +58,14 @@ def spread(table: Table, now_s: float, period_s: float) -> None:
                 share = 1 - (now_s - step.offset_s) / period_s
                 step.x, step.y = step.x + share * nudge[0], step.y + share * nudge[1]
                 step.width, step.height = max(step.width + share * nudge[2], 1), max(step.height + share * nudge[3], 1)
+
+
+@kernel
+def trim_start(table: Table, row: int) -> None:
+    """For a track that is reported late. One that came to life may have been on a dummy until someone passed."""
+    steps = trail.steps_of(table.trails[row], table.shelves)
+    since_s = steps[-1].offset_s - MAX_BACKFILL_S
+    for step in steps:
+        if table.targets[row].roused and np.hypot(step.x - steps[0].x, step.y - steps[0].y) < STILL_WITHIN * step.height:
+            since_s = max(since_s, step.offset_s - ROUSING_S)
+    trail.start_at(table.trails[row], table.shelves, trail.index(steps, since_s))

@@ -107,6 +107,8 @@ def _joint(table: Table, past: int, body: int, now_s: float) -> _Joint:
     mine, its = trail.steps_of(table.trails[past], table.shelves), trail.steps_of(table.trails[body], table.shelves)
     oldest_s = now_s - REVISABLE_S
     sure_s = max(table.lives[past].doubt_since_s, oldest_s)
+    # A detector that saw both at once has shown that they are two.
+    detected_s = now_s - table.targets[past].undetected_s if table.targets[past].vouched else -math.inf
     best = math.inf, 0.0, 0.0
     if not table.lives[body].fresh:
         since_s = max(sure_s, table.lives[body].doubt_since_s)
@@ -114,7 +116,7 @@ def _joint(table: Table, past: int, body: int, now_s: float) -> _Joint:
             step = mine[-back]
             option = _distance(step, its[-back].x, its[-back].y, NEAR), step.offset_s, step.offset_s
             best = option if option < best else best
-    elif its[0].offset_s > max(sure_s - OVERLAP_S, oldest_s, mine[0].offset_s):
+    elif its[0].offset_s > max(max(sure_s, detected_s) - OVERLAP_S, oldest_s, mine[0].offset_s):
         start = its[trail.arrival(its)]
         for end_s in (sure_s, mine[trail.last_seen(mine)].offset_s, start.offset_s):
             option = _leap(mine, min(max(end_s, oldest_s), start.offset_s - INSTANT_S), start)
