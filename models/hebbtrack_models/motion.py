@@ -52,6 +52,7 @@ FIRST_SPEED = (0.9, 0.5)  # heights a second
 OTHER_ACCELERATION, OTHER_FIRST_SPEED = 0.8, 4.0  # on both axes, since it may be a vehicle seen from above
 SURGE = 0.8  # of its speed, per root second: what comes nearer seems to speed up
 SIGHT_NOISE = 0.03  # heights, for a target in full view
+CROWD_NOISE = 8.0  # times more, for a window that only its colours place, where another overlaps it
 NEWCOMER_NOISE = 0.06
 COAST_S = 2.0  # a hidden target is not assumed to keep its course for much longer than this
 LED_COAST_S, COURSE_S = 5.0, 0.5  # one that a detector leads is not drawn to a hiding place, so its course is all there is
@@ -162,6 +163,8 @@ def correct(
         else:
             x, y = sizing.size_other(target, window, elapsed_s)
         noise = _noise(target) / window.support
+        if window.led and not window.detection:
+            noise *= 1 + CROWD_NOISE * window.overlap
         _move(target, _filter(target, 0, x - target.x, noise), _filter(target, 1, y - target.y, noise), heights)
         target.support, target.covered, target.unseen_s = window.support, window.covered, 0.0
         for axis in range(2):

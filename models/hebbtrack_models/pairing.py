@@ -85,7 +85,7 @@ def join(windows: Records, boxes: Records, rows: Integers, columns: Integers) ->
 
 
 @kernel
-def conceal(priors: Records, windows: Records, looked: bool) -> None:
+def conceal(priors: Records, windows: Records) -> None:
     """Take the support from those windows that a detector leads, and that lie where it could not see them.
 
     Such a window fits whoever is in front nearly as well as its own target, and would follow them away.
@@ -100,7 +100,7 @@ def conceal(priors: Records, windows: Records, looked: bool) -> None:
                 behind = max(behind, share * (other.y + other.height / 2 > place.y + place.height / 2))
                 beside = max(beside, share * (other.detection > 0))
         was_hidden = priors[i].support == 0
-        if behind > HIDDEN_SHARE or beside > MISSED_SHARE or (was_hidden and (looked or window.support < SUPPORT)):
+        if behind > HIDDEN_SHARE or beside > MISSED_SHARE or (was_hidden and window.support < SUPPORT):
             window.support, window.covered = 0.0, min(2 * max(behind, beside), 1.0)
 
 

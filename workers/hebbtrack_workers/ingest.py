@@ -70,7 +70,7 @@ class Ingest:
         if self._has_looked and self._tainted is None:
             proposed["presumed"] = False
         if self._has_looked and boxes is None:
-            pairing.conceal(proposed[0, :fitted], proposed[1, :fitted], False)
+            pairing.conceal(proposed[0, :fitted], proposed[1, :fitted])
         if self._tainted is not None:
             difference = Difference(difference.planes, difference.foreground.copy(), self._everywhere)
             silhouettes.presume(difference.foreground, self._tainted, proposed[1, : fitted + detected])
@@ -113,7 +113,7 @@ class Ingest:
         costs = pairing.arcs(planes, self._templates, priors, windows, boxes, self.scene.background.brightness)
         rows, columns = flow.assign(*costs)
         pairing.join(windows, boxes, rows, columns)
-        pairing.conceal(priors, windows, True)
+        pairing.conceal(priors, windows)
         detected = pairing.start(foreground, windows, boxes, only_bare, proposed[1, fitted:])
         tainted = np.zeros_like(foreground) if self._tainted is None else self._tainted
         silhouettes.taint(foreground, tainted, proposed[1, fitted : fitted + detected])
