@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from hebbtrack.config.credentials import ways_to_give
+from hebbtrack.config.detector import DetectorSettings
 from hebbtrack.config.outlets import DEFAULT_WEBHOOK_NAME, MqttSettings, WebhookSettings
 from hebbtrack.config.settings import Settings
 from hebbtrack.config.yaml_file import read_yaml
@@ -15,15 +16,16 @@ from hebbtrack_workers.errors import SettingError
 
 VARIABLE_PREFIX = "HEBBTRACK_"
 # The settings that no single variable can give.
-GROUPS = ("cameras", "mqtt", "webhooks")
+GROUPS = ("cameras", "detector", "mqtt", "webhooks")
 
 Values = dict[str, object]
 
 
-def load_settings(config_file: Path | None, **flags: object) -> Settings:
+def load_settings(config_file: Path | None, detector: str | None = None, **flags: object) -> Settings:
     """Flags that are None were not given. Without `config_file`, the one in `HEBBTRACK_CONFIG` is read, if any.
 
-    A caller with `cameras` of its own, as the demo is, gets no outlets: their receivers expect the site's events.
+    A caller with `cameras` of its own, as the demo is, gets no outlets or detector, which are for the site's.
+    `detector` replaces only the model in that group.
     """
     path = config_file or os.environ.get(f"{VARIABLE_PREFIX}CONFIG")
     given = {key: value for key, value in flags.items() if value is not None}
@@ -31,15 +33,30 @@ def load_settings(config_file: Path | None, **flags: object) -> Settings:
     values = _overridden(read_yaml(Path(path)) if path else {}, variables | given)
     sources = {key: _variable(key) for key in variables} | {key: f"--{key.replace('_', '-')}" for key in given}
     if "cameras" in given:
-        values |= {"mqtt": None, "webhooks": []}
+        values |= {"detector": None, "mqtt": None, "webhooks": []}
     else:
-        sources |= _add_broker(values) | _add_webhook(values)
+        sources |= _add_detector(values, detector) | _add_broker(values) | _add_webhook(values)
     try:
         return Settings.model_validate(values)
     except ValidationError as invalid:
         place, complaint = first_fault(invalid, Settings)
     source = sources.get(place) or sources.get(place.rpartition("[")[0])
     raise SettingError(f"{source or (f'{path}: {place}' if place else 'the configuration')} {complaint}")
+
+
+def _add_detector(values: Values, model: str | None) -> dict[str, str]:
+    """Lays `HEBBTRACK_DETECTOR_*` and then the flag over the file's detector, which may be just its model."""
+    variables, written = _variables(DetectorSettings.model_fields, "detector_"), values.get("detector") or {}
+    written, flag = (
+        {"model": written} if isinstance(written, str) else written,
+        {} if model is None else {"model": model},
+    )
+    if not isinstance(written, dict) or not (written or variables or flag):
+        return {}
+    values["detector"] = written | variables | flag
+    return _sources("detector", "detector_", variables, written, "model") | {
+        f"detector.{key}": "--detector" for key in flag
+    }
 
 
 def _add_broker(values: Values) -> dict[str, str]:
@@ -63,8 +80,8 @@ def _add_webhook(values: Values) -> dict[str, str]:
     return _sources(f"webhooks[{n}]", "webhook_", variables, written)
 
 
-def _sources(place: str, group: str, variables: Values, written: Values) -> dict[str, str]:
-    keys = variables.keys() if written else {*variables, "url"}  # which is required
+def _sources(place: str, group: str, variables: Values, written: Values, required: str = "url") -> dict[str, str]:
+    keys = variables.keys() if written else {*variables, required}
     sources = {f"{place}.{key}": _variable(group + key) for key in keys}
     return sources if written else sources | {place: _variable(f"{group}*")}
 

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, SecretStr, model_validator
 
 from hebbtrack.config.credentials import Credentials
+from hebbtrack.config.detector import DetectorSettings
 from hebbtrack.config.outlets import MqttSettings, Webhooks
 from hebbtrack.config.setup import LocalSetupOptions
 from hebbtrack.config.values import ANY_CASE, COMMAS, UserPath
@@ -55,6 +56,7 @@ class Settings(Credentials):
     retention_days: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     thumbnails: bool = True
     cameras: list[CameraSettings] = Field(default=[], max_length=MAX_CAMERAS)
+    detector: DetectorSettings | None = None
     mqtt: MqttSettings | None = None
     webhooks: Webhooks = Field(default=[])
 

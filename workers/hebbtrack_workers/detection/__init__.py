@@ -1,0 +1,1 @@
+"""An optional detector on ONNX Runtime. Only `model` and what it imports need the extra `detector`."""
