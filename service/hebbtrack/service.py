@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 from hebbtrack.cameras.entry import CameraEntry
 from hebbtrack.cameras.registry import Registry
@@ -22,6 +23,9 @@ from hebbtrack.supervision.memories import Memories
 from hebbtrack.supervision.supervisor import Supervisor
 from hebbtrack_workers.counting.layout import Layout
 
+if TYPE_CHECKING:
+    from hebbtrack.supervision.detector import Detector
+
 # Only a backup, or another program that reads the database, keeps the journal busy through so many tries.
 JOURNAL_TRIES = 4
 
@@ -33,6 +37,7 @@ class Service:
     hub: Hub
     supervisor: Supervisor
     cameras: Registry
+    detector: "Detector | None" = None
 
     async def is_ready(self) -> bool:
         if self.writer.failure is not None:
@@ -82,9 +87,16 @@ async def running(
         stack.push_async_callback(Upkeep(database, writer, settings.retention_days).close)
         memories = Memories(writer, learned)
         stack.push_async_callback(memories.close)
-        supervisor = Supervisor(writer, hub, memories, gap_notes, first_host)
+        supervisor = Supervisor(
+            writer, hub, memories, gap_notes, first_host, has_detector=settings.detector is not None
+        )
         stack.push_async_callback(supervisor.close)
+        detector = None
+        if settings.detector is not None:
+            from hebbtrack.supervision.detector import detecting  # it loads OpenCV
+
+            detector = await stack.enter_async_context(detecting(settings.detector, supervisor))
         registry = Registry(writer, supervisor, memories, settings)
         registry.start(cameras, saved)
         stack.push_async_callback(Surveyor(database, writer, partial(layouts_of, registry)).close)
-        yield Service(database, writer, hub, supervisor, registry)
+        yield Service(database, writer, hub, supervisor, registry, detector)

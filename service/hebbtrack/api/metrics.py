@@ -1,7 +1,7 @@
 """`/metrics`. Each scrape reads the service as it is then, so a camera that was removed leaves no series behind."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, get_args
+from typing import TYPE_CHECKING, NamedTuple, get_args
 
 from fastapi import APIRouter, Request
 from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
@@ -14,6 +14,9 @@ from hebbtrack.network.connections import Connections, Role
 from hebbtrack.outlets.follower import Follower
 from hebbtrack.service import Service
 from hebbtrack_workers.hosting.messages import CameraState, CameraStatus
+
+if TYPE_CHECKING:
+    from hebbtrack.supervision.detector import DetectorHealth
 
 router = APIRouter(tags=["health"])
 
@@ -60,6 +63,8 @@ class Readings(Collector):
         yield SummaryMetricFamily("hebbtrack_commit_seconds", "The store's commits, and their time.", *commits)
         yield Gauge("hebbtrack_store_failing", "1 if the last commit failed.", service.writer.failure is not None)
         yield Counter("hebbtrack_host_restarts", "Deaths of camera hosts.", service.supervisor.host_restarts)
+        if service.detector is not None:
+            yield from _detector(service.detector.health, [entry.id for entry in entries])
 
 
 @router.get("/metrics", response_class=Exposition)
@@ -92,6 +97,20 @@ def _camera_figures(statuses: Sequence[CameraStatus]) -> Iterator[Metric]:
         for stage, seconds in status.stage_s.items():
             stages.add_metric([status.camera, stage], seconds)
     yield stages
+
+
+def _detector(health: "DetectorHealth", cameras: Sequence[str]) -> Iterator[Metric]:
+    yield Gauge("hebbtrack_detector_up", "1 if its model is loaded.", health.is_up)
+    yield Counter("hebbtrack_detector_restarts", "Times that it died, hung or kept failing.", health.restarts)
+    yield Counter("hebbtrack_detector_failures", "Pictures that the model failed on.", health.failures)
+    yield Counter("hebbtrack_detector_cpu_seconds", "CPU time spent on looks.", health.cpu_s)
+    lateness = health.answers, health.lateness_s
+    yield SummaryMetricFamily("hebbtrack_detector_lateness_seconds", "From a picture to its answer.", *lateness)
+    yield Counter("hebbtrack_detector_slow_answers", "Answers too late to be of much use.", health.slow_answers)
+    looks = Counter("hebbtrack_detector_looks", "Answers for each camera.", labels=["camera"])
+    for camera in cameras:
+        looks.add_metric([camera], health.looks[camera])
+    yield looks
 
 
 def _outlets(followers: Sequence[Follower]) -> Iterator[Metric]:

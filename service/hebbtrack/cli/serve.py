@@ -35,6 +35,9 @@ def serve(
     host: Host = None,
     port: Port = None,
     data_dir: DataDir = None,
+    detector: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="An ONNX file, its folder or a Hugging Face name.")
+    ] = None,
     tls_certificate: Annotated[Path | None, typer.Option(metavar="FILE", help="Serve HTTPS with this PEM.")] = None,
     tls_key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its key, if in another file.")] = None,
 ) -> None:
@@ -42,7 +45,7 @@ def serve(
     from hebbtrack.config import load_settings
 
     tls = {"tls_certificate": tls_certificate, "tls_key": tls_key}
-    _run(load_settings(config, host=host, port=port, data_dir=data_dir, **tls), sources or ())
+    _run(load_settings(config, detector, host=host, port=port, data_dir=data_dir, **tls), sources or ())
 
 
 def demo(host: Host = None, port: Port = None) -> None:

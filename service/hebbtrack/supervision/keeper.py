@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from hebbtrack.hub import Hub
 from hebbtrack.store.database import StoreError
@@ -14,22 +15,29 @@ from hebbtrack.supervision.gaps import GapNotes, gap
 from hebbtrack.supervision.head_start import Launched, launch_host
 from hebbtrack.supervision.link import Link
 from hebbtrack.supervision.memories import Memories
+from hebbtrack_workers.detections import Curiosity
 from hebbtrack_workers.hosting.messages import (
+    Answer,
     CameraState,
     CameraStatus,
     Command,
     Erase,
+    Interest,
     News,
     RunCamera,
     SceneMemory,
     Shot,
     Shutdown,
     Snapshot,
+    Still,
     StopCamera,
     Watch,
 )
 from hebbtrack_workers.hosting.pacing import Backoff
 from hebbtrack_workers.results import EndReason, Event, EventType, Frame
+
+if TYPE_CHECKING:
+    from hebbtrack_workers.detection.fit import Fit
 
 logger = logging.getLogger(__name__)
 
@@ -56,6 +64,7 @@ class Keeper:
         launched: Launched | None = None,
     ) -> None:
         self.statuses: dict[str, CameraStatus] = {}
+        self._curiosities: dict[str, Curiosity] = {}
         self._cameras: dict[str, RunCamera] = {}
         self._writer = writer
         self._hub = hub
@@ -81,6 +90,7 @@ class Keeper:
 
     def stop(self, camera: str) -> None:
         del self._cameras[camera], self.statuses[camera]
+        self._curiosities.pop(camera, None)
         self._send(StopCamera(camera))
 
     def hand_over(self, camera: str, other: "Keeper") -> None:
@@ -95,6 +105,22 @@ class Keeper:
 
     async def snapshot(self, camera: str, shot: Shot) -> Snapshot | None:
         return await self._link.snapshot(camera, shot) if self._link else None
+
+    def settings(self, camera: str) -> RunCamera:
+        return self._cameras[camera]
+
+    def curiosities(self) -> dict[str, Curiosity]:
+        """Of the cameras that are online."""
+        statuses = self.statuses
+        return {
+            camera: each for camera, each in self._curiosities.items() if statuses[camera].state is CameraState.ONLINE
+        }
+
+    async def still(self, camera: str, fit: "Fit") -> Still | None:
+        return await self._link.still(camera, fit) if self._link else None
+
+    def answer(self, answer: Answer) -> None:
+        self._send(answer)
 
     async def retire(self) -> None:
         """Ends the host, however long the store takes over its last records. The cameras' settings stay here."""
@@ -140,7 +166,7 @@ class Keeper:
         with self._hub.audience.telling(lambda cameras: link.send(Watch(cameras))):
             async for report in link.news():
                 self._hear(report)
-        self._link = None
+        self._link, self._curiosities = None, {}
         if link.process.returncode != 0:
             logger.error("camera host %d died with status %s", link.process.pid, link.process.returncode)
             await self._settle(epoch, link)
@@ -156,6 +182,8 @@ class Keeper:
                 self._hub.show(report)
             case CameraStatus(camera=camera) if camera in self._cameras:
                 self._set_status(report)
+            case Interest(camera=camera) if camera in self._cameras:
+                self._curiosities[camera] = report.curiosity
             case SceneMemory():
                 self._memories.keep(report)
 

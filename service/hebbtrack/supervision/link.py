@@ -5,9 +5,10 @@ import itertools
 import logging
 import time
 from asyncio.subprocess import Process
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from hebbtrack.store.database import StoreError
 from hebbtrack.store.transaction import Transaction
@@ -25,10 +26,16 @@ from hebbtrack_workers.hosting.messages import (
     Shot,
     Snapshot,
     SnapshotTaken,
+    Still,
+    StillTaken,
     Stored,
     TakeSnapshot,
+    TakeStill,
 )
 from hebbtrack_workers.hosting.outbox import MAX_DELIVERY
+
+if TYPE_CHECKING:
+    from hebbtrack_workers.detection.fit import Fit
 
 logger = logging.getLogger(__name__)
 
@@ -57,7 +64,7 @@ class Link:
         self._unstored: Delivery | None = None
         self._storing: asyncio.Task[None] | None = None
         self._requests = itertools.count()
-        self._snapshots: dict[int, asyncio.Future[Snapshot | None]] = {}
+        self._awaited: dict[int, asyncio.Future[Any]] = {}
         self._snapshot_turns = asyncio.Semaphore(SNAPSHOTS_AT_ONCE)
 
     def send(self, command: Command) -> None:
@@ -69,7 +76,7 @@ class Link:
             self.process.kill()
 
     async def news(self) -> AsyncIterator[News]:
-        """Stores deliveries and hands over snapshots, and yields the other reports, until the process is gone."""
+        """Stores deliveries and hands over pictures, and yields the other reports, until the process is gone."""
         watching = asyncio.create_task(self._watch())
         async for report in wire.read_async(self._reports):
             match report:
@@ -85,13 +92,13 @@ class Link:
                     logging.getLogger(report.logger).log(report.level, "%s", report.text)
                 case Delivery():
                     self._receive(report)
-                case SnapshotTaken(request=request, snapshot=snapshot):
-                    if (answer := self._snapshots.get(request)) and not answer.done():
-                        answer.set_result(snapshot)
+                case SnapshotTaken(request=request, snapshot=taken) | StillTaken(request=request, still=taken):
+                    if (answer := self._awaited.get(request)) and not answer.done():
+                        answer.set_result(taken)
                 case _:
                     yield report
         await self.process.wait()
-        for answer in self._snapshots.values():  # or a preview would hold up the service's shutdown
+        for answer in self._awaited.values():  # or a preview would hold up the service's shutdown
             if not answer.done():
                 answer.set_result(None)
         watching.cancel()
@@ -99,18 +106,28 @@ class Link:
             await self._storing
 
     async def snapshot(self, camera: str, shot: Shot) -> Snapshot | None:
-        request = next(self._requests)
-        self._snapshots[request] = asyncio.get_running_loop().create_future()
-        try:
+        snapshot: Snapshot | None = None
+        with suppress(TimeoutError):
             async with asyncio.timeout(SNAPSHOT_TIMEOUT_S), self._snapshot_turns:
-                if self.process.returncode is not None:
-                    return None
-                self.send(TakeSnapshot(request, camera, shot))
-                return await self._snapshots[request]
-        except TimeoutError:
+                snapshot = await self._ask(lambda request: TakeSnapshot(request, camera, shot))
+        return snapshot
+
+    async def still(self, camera: str, fit: "Fit") -> Still | None:
+        """It needs no timeout: a host that is silent is killed."""
+        still: Still | None = await self._ask(lambda request: TakeStill(request, camera, fit))
+        return still
+
+    async def _ask(self, command: Callable[[int], Command]) -> Any:
+        """None if the host dies first."""
+        if self.process.returncode is not None:
             return None
+        request = next(self._requests)
+        self._awaited[request] = asyncio.get_running_loop().create_future()
+        try:
+            self.send(command(request))
+            return await self._awaited[request]
         finally:
-            del self._snapshots[request]
+            del self._awaited[request]
 
     async def _watch(self) -> None:
         """Time is counted in checks, so a pause of the service or of the whole machine is not held against the host."""

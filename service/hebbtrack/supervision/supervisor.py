@@ -3,8 +3,9 @@
 import asyncio
 import logging
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from hebbtrack.hub import Hub
 from hebbtrack.store.writer import Writer
@@ -12,7 +13,11 @@ from hebbtrack.supervision.gaps import GapNotes
 from hebbtrack.supervision.head_start import Launched
 from hebbtrack.supervision.keeper import SHUTDOWN_S, Keeper
 from hebbtrack.supervision.memories import Memories
-from hebbtrack_workers.hosting.messages import CameraState, CameraStatus, RunCamera, Shot, Snapshot
+from hebbtrack_workers.detections import Curiosity
+from hebbtrack_workers.hosting.messages import Answer, CameraState, CameraStatus, RunCamera, Shot, Snapshot, Still
+
+if TYPE_CHECKING:
+    from hebbtrack_workers.detection.fit import Fit
 
 logger = logging.getLogger(__name__)
 
@@ -41,9 +46,17 @@ class Supervisor:
     """
 
     def __init__(
-        self, writer: Writer, hub: Hub, memories: Memories, gap_notes: GapNotes, first_host: Launched | None = None
+        self,
+        writer: Writer,
+        hub: Hub,
+        memories: Memories,
+        gap_notes: GapNotes,
+        first_host: Launched | None = None,
+        *,
+        has_detector: bool = False,
     ) -> None:
         self.host_restarts = 0
+        self._has_detector = has_detector
         self._make_keeper = partial(Keeper, writer, hub, memories, gap_notes, self._after_death)
         self._max_hosts = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         # One runs even with no camera, so that the kernels are compiled when the first is added.
@@ -63,7 +76,7 @@ class Supervisor:
         # On the host that it has just left, a camera waits for its old self, which keeps its events in order.
         left = self._just_left.get(settings.camera)
         keeper = self._keeper_of(settings.camera) or (left if left in self._keepers else None)
-        (keeper or self._least_busy()).run(settings)
+        (keeper or self._least_busy()).run(replace(settings, has_detector=self._has_detector))
 
     def stop(self, camera: str) -> None:
         self._probation_s.pop(camera, None)
@@ -86,6 +99,21 @@ class Supervisor:
     async def snapshot(self, camera: str, shot: Shot) -> Snapshot | None:
         keeper = self._keeper_of(camera)
         return await keeper.snapshot(camera, shot) if keeper else None
+
+    def settings(self, camera: str) -> RunCamera | None:
+        keeper = self._keeper_of(camera)
+        return keeper.settings(camera) if keeper else None
+
+    def curiosities(self) -> dict[str, Curiosity]:
+        return {camera: each for keeper in self._keepers for camera, each in keeper.curiosities().items()}
+
+    async def still(self, camera: str, fit: "Fit") -> Still | None:
+        keeper = self._keeper_of(camera)
+        return await keeper.still(camera, fit) if keeper else None
+
+    def answer(self, answer: Answer) -> None:
+        if keeper := self._keeper_of(answer.camera):
+            keeper.answer(answer)
 
     async def close(self) -> None:
         """Returns when every track is ended, every record stored and every host gone."""

@@ -22,10 +22,10 @@ def _plant(trigger: Path) -> None:
             ctypes.string_at(0)
         return decode(decoder, *arguments)
 
-    def spinning_step(pipeline, picture):
+    def spinning_step(pipeline, *arguments):
         while "spin" in pipeline.camera and trigger.exists():
             pass
-        return step(pipeline, picture)
+        return step(pipeline, *arguments)
 
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     _Decoder.decode, Pipeline.step = crashing_decode, spinning_step

@@ -59,10 +59,10 @@ def running(listener: Listener, predecessor: Camera | None = None, settings: Run
 def test_a_fault_in_the_pipeline_ends_that_cameras_tracks_and_tracking_goes_on(monkeypatch, caplog, tmp_path):
     step, tracking, faults = Pipeline.step, [], [ZeroDivisionError] * 2  # the first replacement fails too
 
-    def failing_step(pipeline, picture):
+    def failing_step(pipeline, *arguments):
         if tracking and faults:
             raise faults.pop()
-        frame = step(pipeline, picture)
+        frame = step(pipeline, *arguments)
         tracking.extend(frame.tracks)
         return frame
 
@@ -139,10 +139,10 @@ def test_a_decoder_that_hangs_is_noticed_even_after_its_camera_is_stopped(monkey
 def test_cameras_that_are_too_much_for_their_host_slow_down_alike_and_say_so(monkeypatch):
     step, analysed, listener = Pipeline.step, [], Listener()
 
-    def slow_step(pipeline, picture):
+    def slow_step(pipeline, *arguments):
         analysed.append(pipeline.camera)
         time.sleep(0.04)
-        return step(pipeline, picture)
+        return step(pipeline, *arguments)
 
     monkeypatch.setattr(Pipeline, "step", slow_step)
     with ExitStack() as stack:

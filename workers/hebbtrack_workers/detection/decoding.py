@@ -26,7 +26,7 @@ class Found(NamedTuple):
     scores: Floats
     classes: NDArray[np.intp]
 
-    def rows(self, chosen: NDArray[np.intp]) -> "Found":
+    def rows(self, chosen: NDArray[np.intp] | slice) -> "Found":
         return Found(self.corners[chosen], self.scores[chosen], self.classes[chosen])
 
 
@@ -40,7 +40,7 @@ def decode(layout: Layout, outputs: Outputs, prepared: Prepared, is_kept: NDArra
     found = found.rows(np.argsort(-found.scores, kind="stable")[:MAX_CANDIDATES])
     if layout not in (*TRANSFORMERS, Layout.END_TO_END):
         found = found.rows(_distinct(found))
-    corners, scores, classes = (column[:MAX_DETECTIONS] for column in found)
+    corners, scores, classes = found.rows(slice(MAX_DETECTIONS))
     if layout not in TRANSFORMERS:
         corners = (corners - 2 * prepared.origin) / (2 * prepared.size)
     return Found(corners, np.minimum(scores, 1), classes)

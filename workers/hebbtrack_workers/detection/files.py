@@ -39,7 +39,7 @@ def find_files(source: str) -> Files:
 def _find_onnx(source: str) -> Path:
     path = Path(os.path.expanduser(source)).absolute()  # noqa: PTH111 (never raises)
     if source and path.is_dir():
-        return path / _choose(_listing(path), source, "give the path of one")
+        return path / _choose(_listing(path, "*", "onnx/*"), source, "give the path of one")
     if path.is_file():
         return path
     name = HUB_NAME.fullmatch(source)
@@ -48,8 +48,8 @@ def _find_onnx(source: str) -> Path:
     return _download(name["repository"], name["file"])
 
 
-def _listing(folder: Path) -> list[str]:
-    return [path.relative_to(folder).as_posix() for pattern in ("*", "onnx/*") for path in folder.glob(pattern)]
+def _listing(folder: Path, *patterns: str) -> list[str]:
+    return [path.relative_to(folder).as_posix() for pattern in patterns for path in folder.glob(pattern)]
 
 
 def _choose(names: Collection[str], source: str, how: str, wanted: str | None = None) -> str:
@@ -80,7 +80,7 @@ def _download(repository: str, wanted: str | None) -> Path:
     except Exception as error:  # the client's own, or those of whichever HTTP library its version uses
         with suppress(OSError, ValueError, SettingError):
             folder = Path(snapshot_download(repository, allow_patterns=CONFIG, local_files_only=True))
-            return folder / _choose(_listing(folder), repository, how, wanted)
+            return folder / _choose(_listing(folder, "**/*"), repository, how, wanted)
         raise SettingError(f"is no file or folder, and Hugging Face did not give it: {one_line(error)}") from None
 
 

@@ -21,7 +21,7 @@ Outputs = Mapping[str, NDArray[np.float32]]
 
 PROVIDER_SUFFIX = "ExecutionProvider"
 FATAL_ONLY = 4  # every lesser fault also comes as an exception
-NUMBER_TYPES = {
+NUMBER_TYPES: Mapping[str, type[np.generic]] = {
     "tensor(float)": np.float32,
     "tensor(float16)": np.float16,
     "tensor(int64)": np.int64,

@@ -64,7 +64,8 @@ def preparation_for(
         made = _transformer(layout, preprocessor, fixed, size_px) if layout in TRANSFORMERS else _yolo(fixed, size_px)
     except (ValueError, TypeError, KeyError, OverflowError):
         raise SettingError("has a preprocessor_config.json whose size, mean or deviation is not understood") from None
-    if not all(MIN_SIZE_PX <= side <= MAX_SIZE_PX for side in (made.fit.width_px, made.fit.height_px)):
+    sides = made.fit.width_px, made.fit.height_px, min(made.fit.shorter_px, MAX_SIZE_PX)
+    if not all(MIN_SIZE_PX <= side <= MAX_SIZE_PX for side in sides):
         raise SettingError(f"must take pictures of {MIN_SIZE_PX} to {MAX_SIZE_PX} pixels each way")
     return replace(made, is_centred=False, is_bgr=True, scale=1.0) if layout is Layout.YOLOX else made
 

@@ -3,35 +3,25 @@
 Only the service starts it, as `launch.py` describes. Camera addresses come over the pipe, so no process list shows one.
 """
 
-import ctypes
 import gc
 import logging
 import os
-import signal
 import sys
 import threading
 from contextlib import suppress
 from typing import IO, NoReturn
 
 from hebbtrack_workers.hosting import wire
+from hebbtrack_workers.hosting.child import attach
 from hebbtrack_workers.hosting.messages import LogLine
 from hebbtrack_workers.hosting.outbox import Outbox
 
-PR_SET_PDEATHSIG = 1
-
 
 def main() -> NoReturn:
-    # A service manager signals the whole group at once. The service then stops its hosts in order, and loses nothing.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    if sys.platform == "linux":
-        # A host also ends when its pipe closes, but one that is hung or stopped would never see that.
-        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+    reports = attach()
     threading.excepthook = _crash
     outbox = Outbox(epoch=int(sys.argv[1]))
     logging.getLogger().addHandler(_Forwarder(outbox))
-    reports = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library's stray print must not land among the reports
 
     # These take a second to import, so they come after the signals are seen to.
     gc.disable()  # imports make no garbage, and looking for some is a sixth of their time

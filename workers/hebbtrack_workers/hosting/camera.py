@@ -8,12 +8,13 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
-from typing import Protocol, TypeVarTuple
+from typing import TYPE_CHECKING, Protocol, TypeVarTuple
 
 from hebbtrack_workers.classifiers.drill import drill
 from hebbtrack_workers.errors import SettingError
 from hebbtrack_workers.hosting.analysis import Analysis
-from hebbtrack_workers.hosting.messages import RunCamera, Shot, Snapshot, view_of
+from hebbtrack_workers.hosting.looks import rehearse
+from hebbtrack_workers.hosting.messages import Answer, RunCamera, Shot, Snapshot, Still, view_of
 from hebbtrack_workers.hosting.outbox import Outbox
 from hebbtrack_workers.hosting.pacing import Backoff, Throttle
 from hebbtrack_workers.hosting.reporter import Reporter
@@ -22,6 +23,9 @@ from hebbtrack_workers.results import EndReason
 from hebbtrack_workers.sources.address import Address
 from hebbtrack_workers.sources.feed import Feed, Offline
 from hebbtrack_workers.sources.work import PATIENCE_S, Turns, Work
+
+if TYPE_CHECKING:
+    from hebbtrack_workers.detection.fit import Fit
 
 logger = logging.getLogger(__name__)
 
@@ -108,6 +112,14 @@ class Camera:
         analysis = self._analysis
         return analysis.snapshot(shot) if analysis else None
 
+    def still(self, fit: "Fit") -> Still | None:
+        analysis = self._analysis
+        return analysis.still(fit) if analysis else None
+
+    def receive(self, answer: Answer) -> None:
+        if analysis := self._analysis:
+            analysis.receive(answer)
+
     def _run(self, turn: threading.Event, predecessor: "Camera | None") -> None:
         turn.wait()
         if predecessor is not None:
@@ -116,6 +128,8 @@ class Camera:
             self.finished.set()
             return
         self._contain(drill, self.settings.setup.classifier)  # outside any turn: no camera waits for the compiler
+        if self.settings.has_detector:
+            self._contain(rehearse)
         with closing(self._open_feed(self.settings.address, self._decoding)) as feed:
             self._feed = feed
             while not self.stopping:

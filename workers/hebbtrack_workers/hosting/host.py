@@ -7,6 +7,7 @@ from typing import assert_never
 from hebbtrack_workers.hosting.camera import Camera, Commons
 from hebbtrack_workers.hosting.compiling import Compiling
 from hebbtrack_workers.hosting.messages import (
+    Answer,
     Check,
     Checked,
     Command,
@@ -15,9 +16,11 @@ from hebbtrack_workers.hosting.messages import (
     RunCamera,
     Shutdown,
     SnapshotTaken,
+    StillTaken,
     StopCamera,
     Stored,
     TakeSnapshot,
+    TakeStill,
     Watch,
     view_of,
 )
@@ -52,6 +55,12 @@ class Host:
                 camera = self._cameras.get(camera_id)
                 snapshot = camera.snapshot(shot) if camera else None
                 self._outbox.post((SnapshotTaken, request), SnapshotTaken(request, snapshot))
+            case TakeStill(request=request, camera=camera_id, fit=fit):
+                camera = self._cameras.get(camera_id)
+                self._outbox.post(StillTaken, StillTaken(request, camera.still(fit) if camera else None))
+            case Answer(camera=camera_id):
+                if camera := self._cameras.get(camera_id):
+                    camera.receive(command)
             case Erase(identities=identities):
                 for each in self._watched:
                     each.erase(identities)

@@ -1,9 +1,10 @@
-"""Starting a host process on this machine."""
+"""Starting the service's other processes on this machine."""
 
 import asyncio
 import os
 import sys
 from asyncio.subprocess import PIPE, Process
+from collections.abc import Mapping
 
 # Cameras are the unit of parallel work; a library's own pool would only make them fight for the cores.
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
@@ -16,14 +17,19 @@ MALLOC = ":".join(
 
 
 async def launch(epoch: int) -> Process:
-    """A fresh interpreter, with pipes for `wire` messages. It exits when its standard input closes."""
+    """A host, with pipes for `wire` messages. It exits when its standard input closes."""
+    return await start("hebbtrack_workers.hosting", str(epoch), defaults={"GLIBC_TUNABLES": MALLOC})
+
+
+async def start(module: str, *arguments: str, defaults: Mapping[str, str] | None = None) -> Process:
+    """A fresh interpreter that is given none of the service's settings. `defaults` are for its environment."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("HEBBTRACK_")}
     return await asyncio.create_subprocess_exec(
         sys.executable,
         "-P",  # import nothing from the working directory
-        *("-m", "hebbtrack_workers.hosting", str(epoch)),
+        *("-m", module, *arguments),
         stdin=PIPE,
         stdout=PIPE,
-        env={"GLIBC_TUNABLES": MALLOC} | environment | ONE_THREAD,
+        env={**(defaults or {}), **environment, **ONE_THREAD},
         start_new_session=True,  # out of reach of the terminal's Ctrl-C from its first instruction
     )

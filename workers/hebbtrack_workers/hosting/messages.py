@@ -5,11 +5,16 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
+from hebbtrack_workers.detections import Curiosity, Detections
+from hebbtrack_workers.picture import Picture
 from hebbtrack_workers.results import Event, Frame, PathPiece
 from hebbtrack_workers.setup import Setup
 from hebbtrack_workers.sources.address import Address
+
+if TYPE_CHECKING:
+    from hebbtrack_workers.detection.fit import Fit
 
 
 def view_of(address: Address) -> str:
@@ -42,6 +47,7 @@ class RunCamera:
     thumbnails: bool = True
     memory: bytes | None = field(default=None, repr=False)
     """The data of the camera's last `SceneMemory`."""
+    has_detector: bool = False
 
     def continues(self, old: "RunCamera") -> bool:
         """Whether the camera can change over without a restart, which ends its tracks."""
@@ -67,6 +73,22 @@ class TakeSnapshot:
     request: int
     camera: str
     shot: Shot
+
+
+@dataclass(frozen=True, slots=True)
+class TakeStill:
+    request: int
+    camera: str
+    fit: "Fit"
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """What the detector saw in a `Still`."""
+
+    camera: str
+    timeline: int
+    detections: Detections
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,7 +126,7 @@ class Shutdown:
     """End every track, deliver every record, and exit."""
 
 
-Command = RunCamera | StopCamera | TakeSnapshot | Erase | Watch | Check | Stored | Shutdown
+Command = RunCamera | StopCamera | TakeSnapshot | TakeStill | Answer | Erase | Watch | Check | Stored | Shutdown
 
 
 # From the host
@@ -185,6 +207,29 @@ class SnapshotTaken:
 
 
 @dataclass(frozen=True, slots=True)
+class Still:
+    """The last picture that a camera analysed, no larger than the detector needs."""
+
+    timeline: int
+    """Names the run of pictures that it is of. In another, its `offset_s` would mean some other moment."""
+    picture: Picture
+
+
+@dataclass(frozen=True, slots=True)
+class StillTaken:
+    request: int
+    still: Still | None
+
+
+@dataclass(frozen=True, slots=True)
+class Interest:
+    """A camera's curiosity has changed."""
+
+    camera: str
+    curiosity: Curiosity
+
+
+@dataclass(frozen=True, slots=True)
 class Checked:
     hung: str | None
     """A camera with a thread that has hung. Only the end of the process frees it."""
@@ -199,6 +244,6 @@ class LogLine:
     text: str
 
 
-News = Frame | CameraStatus | SceneMemory
+News = Frame | CameraStatus | SceneMemory | Interest
 """A `Frame` is for live viewers only: it holds no events or paths, and a newer one may take its place."""
-Report = News | Ready | Delivery | SnapshotTaken | Checked | LogLine
+Report = News | Ready | Delivery | SnapshotTaken | StillTaken | Checked | LogLine

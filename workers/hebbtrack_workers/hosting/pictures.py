@@ -1,4 +1,4 @@
-"""The only pixels that leave a host: snapshots on request, and one small picture of each track."""
+"""The pictures that a host makes for people: snapshots on request, and one small picture of each track."""
 
 import math
 from collections.abc import Collection, Iterable

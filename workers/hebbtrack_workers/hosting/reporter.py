@@ -4,7 +4,8 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from hebbtrack_workers.hosting.messages import CameraState, CameraStatus, SceneMemory, Thumbnail
+from hebbtrack_workers.detections import Curiosity
+from hebbtrack_workers.hosting.messages import CameraState, CameraStatus, Interest, SceneMemory, Thumbnail
 from hebbtrack_workers.hosting.outbox import Outbox
 from hebbtrack_workers.hosting.progress import Progress
 from hebbtrack_workers.results import EndReason, Event, EventType, Frame
@@ -38,6 +39,9 @@ class Reporter:
 
     def remember(self, view: str, memory: bytes) -> None:
         self._outbox.post((SceneMemory, self._camera), SceneMemory(self._camera, view, memory))
+
+    def wonder(self, curiosity: Curiosity) -> None:
+        self._outbox.post((Interest, self._camera), Interest(self._camera, curiosity))
 
     def count(self, dropped: int, stage_s: Mapping[str, float]) -> None:
         self._report(self.progress.running(self._status, dropped, stage_s), is_urgent=False)

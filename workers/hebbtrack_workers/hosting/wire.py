@@ -7,12 +7,10 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 from typing import IO, Any
 
-from hebbtrack_workers.hosting.messages import Command, Report
-
 LENGTH = struct.Struct("<I")
 
 
-def encode(message: Command | Report) -> bytes:
+def encode(message: object) -> bytes:
     body = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
     return LENGTH.pack(len(body)) + body
 
