@@ -26,6 +26,8 @@ services:
       - HEBBTRACK_MQTT_TIME_ZONE
       - HEBBTRACK_WEBHOOK_URL
       - HEBBTRACK_WEBHOOK_SECRET
+      - HEBBTRACK_DETECTOR_MODEL # see docs/detector.md
+      - HEBBTRACK_DETECTOR_CPU_SHARE
 
   demo:
     <<: *hebbtrack

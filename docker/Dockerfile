@@ -4,7 +4,8 @@ FROM python:3.13-slim AS base
 FROM base AS build
 COPY . /source
 RUN python -m venv --without-pip /opt/hebbtrack \
-    && pip --python /opt/hebbtrack/bin/python install --no-cache-dir --constraint /source/constraints.txt "/source[mqtt]"
+    && pip --python /opt/hebbtrack/bin/python install --no-cache-dir --constraint /source/constraints.txt \
+        "/source[mqtt,detector]"
 
 FROM base
 # numba ignores a cache folder that it cannot write to, so this one belongs to the user who runs the service.
@@ -12,6 +13,7 @@ ENV PATH=/opt/hebbtrack/bin:$PATH \
     NUMBA_CACHE_DIR=/var/cache/hebbtrack \
     HEBBTRACK_DATA_DIR=/data \
     HEBBTRACK_PORT=8000 \
+    HF_HOME=/data/huggingface \
     PYTHONUNBUFFERED=1
 RUN useradd --uid 10001 --user-group --no-create-home --shell /usr/sbin/nologin hebbtrack \
     && install --directory --owner hebbtrack --group hebbtrack --mode 700 /data /var/cache/hebbtrack
@@ -23,6 +25,7 @@ WORKDIR /data
 # Compile the tracker's kernels, then the simulated camera's. The cache is keyed by the CPU model: on another one,
 # the first start compiles again. Code for a generic CPU would suit all, but without the wide vector instructions.
 RUN python -c "from hebbtrack_workers.pipeline import warm_up; warm_up()" \
+    && python -c "from hebbtrack_workers.hosting.looks import rehearse; rehearse()" \
     && hebbtrack probe sim://plaza --seconds 1
 
 VOLUME /data
