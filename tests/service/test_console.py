@@ -3,6 +3,7 @@
 import csv
 import re
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -55,7 +56,7 @@ def service(tmp_path_factory):
     """On `hall`, a crowd passed in the morning, a minute apart; bert came at noon, and anna then and an hour later."""
     folder = tmp_path_factory.mktemp("console")
     crowd = [started(f"c{n:03}", NOON - 7200 + 60 * n) for n in range(CROWD)]
-    anna, bert, again = started("anna"), started("bert"), started("back", NOON + 3600)
+    anna, bert, again = started("anna"), replace(started("bert"), label=MARKUP), started("back", NOON + 3600)
     records = [event for start in crowd for event in (start, ended(start, 1))]
     records += [anna, bert, again, matched(again, "who-anna"), walk("anna", range(20))]
     with closing(Database(folder / "hebbtrack.db")) as database:
@@ -326,6 +327,33 @@ def test_searching_by_local_time_and_erasing_a_person(page, served):
     button(page, "Erase").click()
     expect(page.get_by_text("The person was erased.")).to_be_visible()
     assert served.http.get("/v1/identities/who-anna").status_code == 404
+
+
+def test_tracks_and_counts_are_filtered_by_a_label_that_stays_text(browser, served):
+    add_camera(served, id="hall", zones=[{"name": "floor", "polygon": SQUARE}])
+    with minded_page(browser, served.url, "status of (409|422)") as page:
+        visit(page, served, "tracks")
+        page.get_by_label("Label").fill(MARKUP.upper())
+        press(page, "Enter")
+        found = page.get_by_role("main").get_by_role("listitem")
+        expect(found).to_have_count(1)
+        expect(found).to_contain_text([MARKUP])
+        found.click()
+        expect(page.get_by_role("definition").filter(has_text=MARKUP)).to_be_visible()
+
+        page.goto(f"{served.url}#/counts")
+        with page.expect_response(re.compile(r"/v1/counts\?.*label=dog")):
+            page.get_by_label("Label").fill("dog")
+            press(page, "Enter")
+        expect(page.get_by_role("link", name="See the tracks")).to_have_attribute("href", re.compile("label=dog"))
+
+        page.goto(f"{served.url}#/camera/hall")
+        page.get_by_text("More settings").click()
+        page.get_by_label("Report only these labels").fill("Person, traffic light,")
+        with page.expect_request(lambda request: request.method == "PATCH") as sent:
+            button(page, "Save").click()
+        assert sent.value.post_data_json == {"labels": ["Person", " traffic light"]}
+        expect(page.get_by_text("the service has no detector")).to_be_visible()
 
 
 def test_a_wrong_token_is_refused_and_the_read_only_one_is_offered_no_changes(browser, served):

@@ -96,6 +96,7 @@ def _shown(entry: CameraEntry, service: Service, access: Access) -> Camera:
         calibration=entry.options.calibration,
         htm_core=setup.htm_core,
         remember_s=setup.remember_s,
+        labels=entry.options.labels or (),
         read_only=sorted(entry.fixed),
         state=status.state,
         error=status.error,

@@ -13,11 +13,21 @@ from pydantic import Field
 
 from hebbtrack.api import buckets
 from hebbtrack.api.buckets import ZoneName
-from hebbtrack.api.parameters import MAX_PAGE, Names, Paging, Period, Several, TheLayouts, TheService, cursor_at
+from hebbtrack.api.parameters import (
+    MAX_PAGE,
+    LabelFilter,
+    Names,
+    Paging,
+    Period,
+    Several,
+    TheLayouts,
+    TheService,
+    cursor_at,
+)
 from hebbtrack.schemas.base import Page
 from hebbtrack.schemas.counts import Bucket, LineCount, ZoneCount
 from hebbtrack.schemas.times import to_ms
-from hebbtrack.store import log
+from hebbtrack.store import labels, log
 from hebbtrack.store.counting import census, sums
 from hebbtrack.store.counting.census import Span
 from hebbtrack.store.counting.sums import Sums
@@ -38,6 +48,8 @@ class CountQuery(Paging, Period):
     line: Names = Field(default=[])
     zone: Names = Field(default=[])
     """With a `line` or a `zone`, only those that are named are counted."""
+    label: LabelFilter = Field(default=[])
+    """Count only the tracks that have this label now, or had it at their end."""
     bucket: Bucket = Bucket.TOTAL
     tz: ZoneName = "UTC"
     """Whose clocks and calendar the buckets follow. A week begins on Monday."""
@@ -68,7 +80,8 @@ def count_page(
     needed = -(-(skipped + query.limit) // len(series))
     edges_ms = list(itertools.islice(_edges_ms(query, (start_ms, before_ms)), needed + 1))
     places = list(itertools.product(range(len(edges_ms) - 1), range(len(series))))[skipped : skipped + query.limit]
-    summed = _sums(connection, [series[n] for n in sorted({n for _, n in places})], edges_ms, now_ms)
+    asked = [series[n] for n in sorted({n for _, n in places})]
+    summed = _sums(connection, asked, labels.wanted(connection, query.label), edges_ms, now_ms)
     items = [_shown(series[n], edges_ms[at], edges_ms[at + 1], summed[series[n]][at]) for at, n in places]
     at, n = divmod(skipped + len(items), len(series))
     return items, cursor_at(edges_ms[at], n) if edges_ms[at] < before_ms else None
@@ -113,13 +126,13 @@ def _edges_ms(query: CountQuery, span: Span) -> Iterator[int]:
 
 
 def _sums(
-    connection: sa.Connection, series: Sequence[Series], edges_ms: Sequence[int], now_ms: int
+    connection: sa.Connection, series: Sequence[Series], kept: labels.Wanted, edges_ms: Sequence[int], now_ms: int
 ) -> dict[Series, list[Sums]]:
     summed = {}
     for camera, group in itertools.groupby(series, lambda one: one.camera):
         drawn = [one.drawn for one in group]
         for one, record in zip(
-            drawn, census.records(connection, camera, drawn, (edges_ms[0], edges_ms[-1])), strict=True
+            drawn, census.records(connection, camera, drawn, (edges_ms[0], edges_ms[-1]), kept), strict=True
         ):
             summed[Series(camera, one)] = sums.in_buckets(record, np.array(edges_ms), now_ms)
     return summed

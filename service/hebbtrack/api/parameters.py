@@ -6,13 +6,14 @@ from typing import Annotated, TypeVar
 
 import sqlalchemy as sa
 from fastapi import Depends
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 from starlette.requests import HTTPConnection
 
 from hebbtrack.api.access import Access
 from hebbtrack.cameras.registry import UnknownCameraError
 from hebbtrack.schemas.base import Input
 from hebbtrack.schemas.cameras import MAX_CAMERAS
+from hebbtrack.schemas.labels import plain_label
 from hebbtrack.schemas.layout import MAX_LINES
 from hebbtrack.schemas.times import GivenTime, to_ms
 from hebbtrack.service import Service, layouts_of
@@ -37,6 +38,7 @@ Several = Annotated[list[Value], Field(max_length=MAX_CAMERAS), BeforeValidator(
 """A parameter that may be repeated, or hold a list with commas."""
 Names = Annotated[list[str], Field(max_length=MAX_LINES)]
 """Of lines or zones. It may be repeated, but a comma is a part of a name."""
+LabelFilter = Several[Annotated[str, AfterValidator(plain_label)]]
 Seq = Annotated[int, Field(ge=0, lt=2**63)]
 
 

@@ -13,11 +13,21 @@ from pydantic import Field
 
 from hebbtrack.api.access import SIGNED_PERIOD_S, Access
 from hebbtrack.api.jpeg import Jpeg
-from hebbtrack.api.parameters import MAX_PAGE, Names, Paging, Several, TheAccess, TheLayouts, TheService, cursor_at
+from hebbtrack.api.parameters import (
+    MAX_PAGE,
+    LabelFilter,
+    Names,
+    Paging,
+    Several,
+    TheAccess,
+    TheLayouts,
+    TheService,
+    cursor_at,
+)
 from hebbtrack.schemas.base import Box, GroundPoint, Input, Page
 from hebbtrack.schemas.times import LATEST_S, GivenTime, to_ms
 from hebbtrack.schemas.tracks import PathPoint, Track
-from hebbtrack.store import log, paths, tracks
+from hebbtrack.store import labels, log, paths, tracks
 from hebbtrack.store.counting import census
 from hebbtrack.store.counting.figures import FOREVER_MS
 from hebbtrack.store.filters import Place, TrackFilter
@@ -33,6 +43,8 @@ class VisitFilters(Input):
 
     camera: Several[str] = Field(default=[])
     state: Several[TrackState] = Field(default=[])
+    label: LabelFilter = Field(default=[])
+    """Tracks that have this label now, or had it at their end."""
     after: GivenTime | None = None
     """Tracks that were still there at this time, or came later. RFC 3339 or Unix seconds."""
     before: GivenTime | None = None
@@ -53,8 +65,9 @@ class VisitFilters(Input):
         among = (
             census.tracks_through(connection, layouts, self.line, self.zone, span) if self.line or self.zone else None
         )
+        kept = labels.wanted(connection, self.label)
         return TrackFilter(
-            tuple(self.camera), None, tuple(self.state), after_ms, before_ms, min_duration_ms, among=among
+            tuple(self.camera), None, tuple(self.state), after_ms, before_ms, min_duration_ms, among=among, labels=kept
         )
 
 
@@ -139,6 +152,7 @@ def plain_track(track: StoredTrack, picture_url: str | None = None) -> Track:
         id=track.id,
         camera=track.camera,
         identity=track.identity,
+        label=track.label,
         state=track.state,
         started_at=track.started_ms / 1000,
         ended_at=(track.started_ms + track.duration_ms) / 1000 if track.state == TrackState.ENDED else None,

@@ -15,6 +15,7 @@ def configured_cameras(settings: Settings, sources: Sequence[str]) -> list[Camer
     entries = []
     for index, camera in enumerate(settings.cameras):
         try:
+            require_detector(camera, settings)
             entries.append(_from_file(camera))
         except SettingError as error:
             raise SettingError(f"cameras[{index}]: {error}") from None
@@ -25,6 +26,11 @@ def configured_cameras(settings: Settings, sources: Sequence[str]) -> list[Camer
         if count > 1:
             raise SettingError(f"{count} cameras have the id {camera_id}: give each its own in the config file")
     return entries
+
+
+def require_detector(options: CameraOptions, settings: Settings) -> None:
+    if options.labels and settings.detector is None:
+        raise SettingError("labels has no effect, as the service has no detector: set one, or leave labels out")
 
 
 def _from_file(camera: CameraSettings) -> CameraEntry:

@@ -1,8 +1,11 @@
 """The set of cameras. A change is stored first, and takes effect only then."""
 
 import asyncio
+import logging
 from collections.abc import Iterable
+from dataclasses import replace
 
+from hebbtrack.cameras.configured import require_detector
 from hebbtrack.cameras.entry import CameraEntry, ConflictError, require_network
 from hebbtrack.config import Settings
 from hebbtrack.schemas.cameras import MAX_CAMERAS, CameraOptions, NewCamera
@@ -14,6 +17,8 @@ from hebbtrack.supervision.supervisor import Supervisor
 from hebbtrack_workers.errors import HebbtrackError
 from hebbtrack_workers.hosting.messages import RunCamera, view_of
 from hebbtrack_workers.setup import Setup
+
+logger = logging.getLogger(__name__)
 
 
 class UnknownCameraError(HebbtrackError):
@@ -56,6 +61,7 @@ class Registry:
 
     async def add(self, camera: NewCamera) -> CameraEntry:
         require_network(camera.url)
+        require_detector(camera, self._settings)
         async with self._changing:
             if camera.id in self._entries:
                 raise ConflictError(f"there is already a camera with the id {camera.id}")
@@ -64,6 +70,7 @@ class Registry:
             return await self._save(CameraEntry.of(camera.id, camera))
 
     async def change(self, camera_id: str, change: CameraOptions) -> CameraEntry:
+        require_detector(change, self._settings)
         async with self._changing:
             return await self._save(self.get(camera_id).changed(change))
 
@@ -88,7 +95,11 @@ class Registry:
         self._memories.keep_only({entry.id: view_of(entry.address) for entry in self._entries.values()})
 
     def _apply(self, entry: CameraEntry) -> None:
-        setup = self._setups[entry.id] = entry.options.to_setup(self._settings.classifier)
+        setup = entry.options.to_setup(self._settings.classifier)
+        if setup.labels and self._settings.detector is None:  # they were saved while it had one
+            logger.warning("camera %s: labels has no effect, as the service has no detector", entry.id)
+            setup = replace(setup, labels=None)
+        self._setups[entry.id] = setup
         if entry.options.enabled:
             self._supervisor.run(
                 RunCamera(entry.id, entry.address, setup, entry.options.max_fps, self._settings.thumbnails)

@@ -27,6 +27,7 @@ class CameraFields(Login, total=False):
     classifier: str | None
     htm_core: bool | None
     remember_s: float | None
+    labels: Sequence[str] | None
     masks: Sequence[Sequence[Sequence[float]]] | None
     lines: Sequence[Setting] | None
     zones: Sequence[Setting] | None
@@ -42,7 +43,11 @@ class Period(TypedDict, total=False):
     before: Moment
 
 
-class Where(Period, total=False):
+class HeatFilter(Period, total=False):
+    label: Names
+
+
+class Where(HeatFilter, total=False):
     camera: Names
     line: Names
     zone: Names

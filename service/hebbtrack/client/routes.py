@@ -12,10 +12,10 @@ from hebbtrack.client.arguments import (
     CameraFields,
     CountFilter,
     ExportFilter,
+    HeatFilter,
     IdentityFilter,
     Login,
     Names,
-    Period,
     TrackFilter,
 )
 from hebbtrack.client.binding import Downloaded, Followed, Paged, Single
@@ -178,9 +178,11 @@ class Routes(Generic[Http, Open]):
         return Pager("v1/counts", filters, _count)
 
     @Single
-    def heatmap(self, camera: str | None = None, *, width: int | None = None, **period: Unpack[Period]) -> Call[bytes]:
+    def heatmap(
+        self, camera: str | None = None, *, width: int | None = None, **filters: Unpack[HeatFilter]
+    ) -> Call[bytes]:
         """A PNG to lay over the camera's picture. `camera` may be left out if there is only one."""
-        return Call(Request("v1/heatmap.png", {"camera": camera, "width": width, **period}), content)
+        return Call(Request("v1/heatmap.png", {"camera": camera, "width": width, **filters}), content)
 
     @Downloaded
     def export(

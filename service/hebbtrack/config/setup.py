@@ -20,6 +20,12 @@ class LocalSetupOptions(SetupOptions):
             return read_calibration(Path(os.path.expanduser(value)))  # noqa: PTH111 (never raises)
         return value
 
+    @field_validator("labels", mode="before")
+    @classmethod
+    def _split_at_commas(cls, value: object) -> object:
+        """Not at spaces: a traffic light has one label."""
+        return value.split(",") if isinstance(value, str) else value
+
 
 def setup_from_keywords(**keywords: object) -> Setup:
     """Raises `SettingError`."""

@@ -60,6 +60,8 @@ class Camera(Output):
     calibration: CalibrationSettings | None
     """One from a file is shown as it would be written inline."""
     remember_s: float
+    labels: tuple[str, ...]
+    """Empty if every track is reported."""
     read_only: list[str]
     """The fields that the config file or the command line sets."""
     state: CameraState

@@ -36,6 +36,7 @@ def _track(track: Track) -> dict[str, object]:
         "box": {"x": x, "y": y, "width": width, "height": height},
         "velocity": {"x": speed_x, "y": speed_y},
         "confidence": confidence,
+        "label": track.label,
         "zones": track.zones,
     }
     if track.world is not None:

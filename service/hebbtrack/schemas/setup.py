@@ -6,6 +6,7 @@ from pydantic import AfterValidator, Field
 
 from hebbtrack.schemas.base import Input
 from hebbtrack.schemas.calibration import InlineCalibration
+from hebbtrack.schemas.labels import Labels
 from hebbtrack.schemas.layout import Lines, Mask, Zones
 from hebbtrack_workers.classifiers import CLASSIFIERS, DEFAULT_CLASSIFIER
 from hebbtrack_workers.counting.layout import Layout
@@ -37,6 +38,8 @@ class SetupOptions(Input):
     """Gives tracks their places in metres."""
     remember_s: Annotated[float, Field(ge=0, le=MAX_REMEMBER_S)] | None = None
     """For how many seconds someone who left is recognised on return; by default 600."""
+    labels: Labels | None = None
+    """Report only the tracks to which the detector gives one of these, in any case. With none, all are reported."""
     lines: Lines | None = None
     """Lines on which crossings are counted. They and the zones can be redrawn without ending any track."""
     zones: Zones | None = None
@@ -48,6 +51,7 @@ class SetupOptions(Input):
             masks=self.masks or (),
             calibration=self.calibration.build() if self.calibration else None,
             remember_s=DEFAULT_REMEMBER_S if self.remember_s is None else self.remember_s,
+            labels=frozenset(self.labels) if self.labels else None,
             layout=self.to_layout(),
         )
 

@@ -55,6 +55,8 @@ class FrameTrack(Output):
     velocity: Velocity
     confidence: Fraction
     """From 0 to 1: how much of the target the frame showed."""
+    label: str | None
+    """What a detector mostly takes it for. Null until one has said."""
     zones: tuple[str, ...]
     """The names of the zones that it is in."""
     world: Annotated[World | None, OMITTED_IF_NONE] = None

@@ -13,6 +13,8 @@ class Track(Output):
     id: str
     camera: str
     identity: str
+    label: str | None
+    """What a detector mostly took it for. Null if none has said."""
     state: TrackState
     started_at: Time
     ended_at: Time | None

@@ -10,6 +10,7 @@ import numpy as np
 import sqlalchemy as sa
 from numpy.typing import NDArray
 
+from hebbtrack.store.labels import Wanted
 from hebbtrack.store.tables import COUNTED_VISITS, is_open, path_pieces, tracks
 from hebbtrack_workers.results import TrackState
 
@@ -59,6 +60,7 @@ class TrackFilter:
     first_of_identity: bool = False
     """Of the tracks of one identity that pass the other filters, keep only the earliest."""
     among: Numbers | None = None
+    labels: Wanted = None
 
 
 def place_of(source: sa.FromClause) -> sa.Tuple:
@@ -95,6 +97,8 @@ def has_enough_visits(identity: sa.ColumnElement[str], wanted: TrackFilter) -> C
 def _of_one_visit(source: sa.FromClause, wanted: TrackFilter) -> Iterator[Condition]:
     """The cheapest first."""
     track = source.c
+    if wanted.labels is not None:
+        yield track.label.in_(wanted.labels)
     if wanted.min_duration_ms is not None:
         has_become_so = track.number.in_(_OPEN.where(duration_of(tracks) >= wanted.min_duration_ms))
         yield (track.duration_ms >= wanted.min_duration_ms) | has_become_so

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from hebbtrack.schemas.times import to_ms
-from hebbtrack.store import paths, removal, runs
+from hebbtrack.store import labels, paths, removal, runs
 from hebbtrack.store.counting import corrections
 from hebbtrack.store.prepared import Prepared, given, listed
 from hebbtrack.store.tables import (
@@ -30,13 +30,19 @@ _HAS_IDENTITY = tracks.c.identity == sa.bindparam("identity")
 _FIND = Prepared(sa.select(tracks.c.number, tracks.c.identity).where(_NAMED))
 _START = Prepared(
     sa.insert(tracks).values(
-        given("id", "camera", "identity", "state", "started_ms", "duration_ms", "epoch") | {"visits": 1}
+        given("id", "camera", "identity", "state", "started_ms", "duration_ms", "epoch", "label") | {"visits": 1}
     )
 )
 _QUEUE = Prepared(sa.insert(uncounted).values(track=sa.bindparam("track"), version=0))
 _CHANGE = Prepared(sa.update(tracks).where(_NAMED, is_open).values(state=sa.bindparam("state"), duration_ms=_LASTING))
 _EXTEND = Prepared(sa.update(tracks).where(_NAMED, is_open).values(duration_ms=_LASTING))
 _END = Prepared(sa.update(tracks).where(_NAMED).values(given("state", "started_ms", "duration_ms", "reason", "epoch")))
+_RELABEL = Prepared(
+    sa.update(tracks)
+    .where(_NAMED, is_open, tracks.c.label != sa.bindparam("label"))
+    .values(given("label"))
+    .returning(tracks.c.number)
+)
 _PICTURE = Prepared(
     sa.insert(thumbnails)
     .prefix_with("OR REPLACE")
@@ -76,10 +82,12 @@ def apply_event(connection: sa.Connection, event: Event, epoch: int | None) -> N
                 started_ms=started_ms,
                 duration_ms=to_ms(event.time) - started_ms,
                 epoch=epoch,
+                label=labels.number_of(connection, event.label),
             )
             _QUEUE(connection, track=row.lastrowid)
             _join(connection, identity)
         case Event(type=EventType.TRACK_ENDED, summary=summary) if summary:
+            _relabel(connection, event)  # in case `track.labelled` was lost in a gap of the log
             _END(
                 connection,
                 track=event.track,
@@ -89,6 +97,8 @@ def apply_event(connection: sa.Connection, event: Event, epoch: int | None) -> N
                 reason=event.reason,
                 epoch=None,
             )
+        case Event(type=EventType.TRACK_LABELLED):
+            _relabel(connection, event)
         case Event(type=EventType.TRACK_MERGED, track=str(absorbed), into=str(into)):
             _merge(connection, absorbed, into)
         case Event(type=EventType.IDENTITY_MATCHED, track=str(track_id), identity=str(identity)):
@@ -118,6 +128,13 @@ def apply_paths(connection: sa.Connection, pieces: Sequence[PathPiece], ended: C
 
 def apply_thumbnail(connection: sa.Connection, thumbnail: Thumbnail) -> None:
     _PICTURE(connection, track=thumbnail.track, jpeg=thumbnail.jpeg)
+
+
+def _relabel(connection: sa.Connection, event: Event) -> None:
+    if event.label is not None:
+        label = labels.number_of(connection, event.label)
+        for (track,) in _RELABEL(connection, track=event.track, label=label).fetchall():
+            corrections.relabel(connection, track)
 
 
 def _merge(connection: sa.Connection, absorbed_id: str, into_id: str) -> None:

@@ -1,7 +1,8 @@
 """Choosing where to look for a page of tracks.
 
 SQLite would walk back in time until it has a page, which takes long when matches are rare. It cannot know when they
-are. So the few tracks that are long, open, or of one person are gone through apart, by indexes of their own.
+are. So the few tracks that are long, open, of a rare label or of one person are gone through apart, by indexes of
+their own.
 """
 
 from collections.abc import Iterator, Sequence
@@ -13,7 +14,7 @@ import sqlalchemy as sa
 from hebbtrack.store import identities
 from hebbtrack.store.filters import Condition, Place, TrackFilter, has_enough_visits, is_first_visit, passes, place_of
 from hebbtrack.store.prepared import listed
-from hebbtrack.store.tables import COUNTED_VISITS, has_returned, is_open, tracks
+from hebbtrack.store.tables import COUNTED_VISITS, has_label, has_returned, is_open, tracks
 from hebbtrack_workers.results import TrackState
 
 # Sorting this many tracks takes about as long as finding a page of them among a million.
@@ -70,6 +71,8 @@ def _routes(connection: sa.Connection, wanted: TrackFilter, below: Place) -> Ite
         yield _Route(tracks.c.number.in_(listed("numbers").params(numbers=wanted.among.listing)))
     elif _wants_only_open(wanted):
         yield _Route(is_open)
+    elif wanted.labels is not None and _are_few(connection, _labelled(wanted.labels), FEW):
+        yield _Route(_labelled(wanted.labels))
     else:
         yield from _routes_by_camera(connection, wanted, below)
 
@@ -114,8 +117,15 @@ def _goes_by_returns(connection: sa.Connection, wanted: TrackFilter) -> bool:
     least = wanted.min_visits or 0
     if least < 2 or not wanted.first_of_identity or _wants_only_open(wanted):
         return False
-    one_too_many = sa.select(tracks.c.number).where(_returns(least)).offset(FEW_RETURNS).limit(1)
-    return least > COUNTED_VISITS or connection.scalar(one_too_many) is None
+    return least > COUNTED_VISITS or _are_few(connection, _returns(least), FEW_RETURNS)
+
+
+def _are_few(connection: sa.Connection, condition: Condition, few: int) -> bool:
+    return connection.scalar(sa.select(tracks.c.number).where(condition).offset(few).limit(1)) is None
+
+
+def _labelled(numbers: Sequence[int]) -> Condition:
+    return has_label & tracks.c.label.in_(numbers)
 
 
 def _returns(min_visits: int) -> Condition:

@@ -60,12 +60,14 @@ tracks = Table(
     # That of an open track lags: its loose pieces have the rest. Three indexes would be rewritten with each of them.
     Column("duration_ms", Integer, nullable=False),
     Column("reason", Text),
+    # A number of `labels`, or 0.
+    Column("label", Integer, nullable=False, server_default="0"),
     # The host that is following the track. Null once it has ended.
     Column("epoch", Integer),
     # Each holds all that a search asks of a track, so that a search reads no row that it does not return.
-    Index("ix_tracks_start", "camera", "started_ms", "number", "duration_ms", "visits"),
-    Index("ix_tracks_duration", "camera", "duration_ms", "started_ms", "visits"),
-    Index("ix_tracks_identity", "identity", "started_ms", "number", "duration_ms", "camera", "visits"),
+    Index("ix_tracks_start", "camera", "started_ms", "number", "duration_ms", "visits", "label"),
+    Index("ix_tracks_duration", "camera", "duration_ms", "started_ms", "visits", "label"),
+    Index("ix_tracks_identity", "identity", "started_ms", "number", "duration_ms", "camera", "visits", "label"),
     sqlite_autoincrement=True,  # a tally may still hold the number of a track that has expired
 )
 is_open = tracks.c.epoch.is_not(None)
@@ -73,8 +75,17 @@ Index("ix_tracks_open", tracks.c.epoch, sqlite_where=is_open)
 has_returned = tracks.c.visits > literal_column("1")  # SQLite takes a partial index only for the very same words
 Index(
     "ix_tracks_returned",
-    *tracks.c["visits", "identity", "started_ms", "number", "duration_ms", "camera"],
+    *tracks.c["visits", "identity", "started_ms", "number", "duration_ms", "camera", "label"],
     sqlite_where=has_returned,
+)
+has_label = tracks.c.label > literal_column("0")
+Index("ix_tracks_label", tracks.c.label, sqlite_where=has_label)
+
+labels = Table(
+    "labels",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("name", Text, nullable=False, index=True, unique=True),
 )
 
 # The ids of tracks that were merged into another.
@@ -137,8 +148,8 @@ tallies = Table(
     metadata,
     # Made from the figure and the hour.
     Column("place", Integer, primary_key=True),
-    # A zone's entries less its exits.
-    Column("net", Integer, nullable=False),
+    # A zone's entries less its exits, as a JSON object by the number of the label. Those that are 0 are left out.
+    Column("nets", Text, nullable=False),
     Column("data", LargeBinary, nullable=False),
 )
 

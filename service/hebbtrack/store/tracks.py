@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from hebbtrack.store import labels
 from hebbtrack.store.filters import Place, TrackFilter, duration_of
 from hebbtrack.store.search import find_places
 from hebbtrack.store.tables import aliases, thumbnails, tracks
@@ -19,11 +20,13 @@ class StoredTrack(NamedTuple):
     started_ms: int
     duration_ms: int
     reason: EndReason | None
+    label: str | None
     has_thumbnail: bool
 
 
 _SHOWN: sa.Select[*tuple[Any, ...]] = sa.select(
-    *(duration_of(tracks) if name == "duration_ms" else tracks.c[name] for name in StoredTrack._fields[:-1]),
+    *(duration_of(tracks) if name == "duration_ms" else tracks.c[name] for name in StoredTrack._fields[:-2]),
+    labels.name_of_track,
     sa.exists().where(thumbnails.c.track == tracks.c.number),
 )
 

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from hebbtrack.schemas.events import event_json
 from hebbtrack.schemas.times import to_ms
-from hebbtrack.store import erasure, log, mentions, paths, projection, standing, tables
+from hebbtrack.store import erasure, labels, log, mentions, paths, projection, standing, tables
 from hebbtrack.store.filters import duration_of
 from hebbtrack.store.prepared import Prepared, given
 from hebbtrack_workers.hosting.messages import Delivery, Thumbnail
@@ -133,10 +133,11 @@ class Transaction:
     def _end_tracks(self, *conditions: sa.ColumnElement[bool]) -> None:
         self.finish()
         columns = *tables.tracks.c["number", "id", "camera", "identity", "started_ms"], duration_of(tables.tracks)
-        for track in self.connection.execute(sa.select(*columns).where(tables.is_open, *conditions)).all():
+        label = labels.name_of_track.label("label")
+        for track in self.connection.execute(sa.select(*columns, label).where(tables.is_open, *conditions)).all():
             if told := standing.of_track(self.connection, track.id):
                 for event in standing.closing(told, track.identity, paths.last_ms(self.connection, track.number) or 0):
-                    self.append(event)
+                    self.append(replace(event, label=track.label))
             ended_at = (track.started_ms + track.duration_ms) / 1000
             ended = Event(
                 EventType.TRACK_ENDED,
@@ -147,5 +148,6 @@ class Transaction:
                 state=TrackState.ENDED,
                 reason=EndReason.INTERRUPTED,
                 summary=Summary(track.started_ms / 1000, ended_at, track.duration_ms / 1000),
+                label=track.label,
             )
             self.append(ended)

@@ -159,20 +159,22 @@ def test_exports_hold_what_the_lists_do(shop):
         {k: v for k, v in track.items() if k != "thumbnail_url"} for track in shop.items("/v1/tracks", limit=1000)
     ]
     assert lines(shop) == listed
-    assert table(shop) == [{name: str(value) for name, value in track.items()} for track in listed]
+    assert table(shop) == [{name: str(value) for name, value in track.items()} | {"label": ""} for track in listed]
     assert lines(shop, what="events") == shop.items("/v1/events", limit=1000)
     minutes = {"bucket": "minute", "before": NOON + 30_000}
     assert lines(shop, what="counts", **minutes) == shop.items("/v1/counts", **minutes)
     path = shop.items("/v1/tracks/parked/path")
-    assert lines(shop, what="paths", camera="yard") == [{"track": "parked", "camera": "yard"} | point for point in path]
+    assert lines(shop, what="paths", camera="yard") == [
+        {"track": "parked", "camera": "yard", "label": None} | point for point in path
+    ]
     assert len(path) == LONG_POINTS
 
 
 def test_one_track_is_exported_by_any_of_its_ids(shop):
     assert [event["track"] for event in table(shop, what="events", track="scrap")] == ["in0", "in0", "scrap", "scrap"]
     assert exported(shop, what="paths", track="scrap").splitlines()[:2] == [
-        "track,camera,time,frame,x,y,width,height,occluded,world_x,world_y",
-        "in0,hall,2026-05-01T12:00:00.000Z,1,0.1800,0.4500,0.0400,0.1500,false,2.000,6.000",
+        "track,camera,label,time,frame,x,y,width,height,occluded,world_x,world_y",
+        "in0,hall,,2026-05-01T12:00:00.000Z,1,0.1800,0.4500,0.0400,0.1500,false,2.000,6.000",
     ]
 
 

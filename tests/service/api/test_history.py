@@ -12,6 +12,7 @@ def test_a_track_and_its_path_and_thumbnail(archive):
         "id": "t1",
         "camera": "yard",
         "identity": "who-t1",
+        "label": None,
         "state": "ended",
         "started_at": "2026-05-01T12:01:00.000Z",
         "ended_at": "2026-05-01T12:01:01.000Z",

@@ -9,7 +9,7 @@ import pytest
 import sqlalchemy as sa
 
 from hebbtrack.schemas.times import to_ms
-from hebbtrack.store import paths, tables, tracks
+from hebbtrack.store import labels, paths, tables, tracks
 from hebbtrack.store.counting import census, figures, sums, survey, tallies
 from hebbtrack.store.counting.figures import FOREVER_MS, HOUR_MS
 from hebbtrack.store.counting.tallies import GRID, Kind
@@ -23,6 +23,7 @@ from tests.support.walkers import DOOR, TILL, crossing, draw, points_at, stored_
 
 SHAPES = (DOOR, Line("aisle", (0.1, 0.5), (0.9, 0.6)), TILL, Zone("hall", ((0.1, 0.2), (0.7, 0.3), (0.3, 0.9))))
 KINDS = {getattr(crossings, kind.name): kind for kind in Kind}
+LABELS = ("person", "dog", "traffic light")
 ALWAYS = (0, FOREVER_MS)
 NOON_MS = to_ms(NOON)
 
@@ -64,7 +65,7 @@ class Site:
         self.now, self.names, self.n = NOON - 600, itertools.count(), 1
         self.running, self.gone, self.feet = {}, [], {}
         self.drawn, self.anonymous = set(), {shape: [] for shape in SHAPES}
-        self.unwritten = None
+        self.unwritten, self.labels, self.label_dice = None, {}, np.random.default_rng(seed)
 
     def deliver(self, *records):
         store(self.database, records, first_n=self.n)
@@ -82,9 +83,15 @@ class Site:
         self.deliver(*(self.piece(start, since) for start in self.running.values()))
 
     def arrive(self):
-        start = started(str(next(self.names)), self.now)
+        start = replace(started(str(next(self.names)), self.now), label=(None, *LABELS)[self.label_dice.integers(3)])
+        self.labels[start.track] = start.label
         self.running[start.track], self.feet[start.track] = start, self.dice.uniform(0, 3, 2)
         self.deliver(start)
+
+    def relabel(self):
+        for start in list(self.running.values())[:: self.label_dice.integers(1, 4)]:
+            label = self.labels[start.track] = LABELS[self.label_dice.integers(len(LABELS))]
+            self.deliver(replace(start, type=EventType.TRACK_LABELLED, time=self.now, label=label))
 
     def take_one(self):
         return self.running.pop(list(self.running)[-self.dice.integers(1, min(len(self.running), 3) + 1)])
@@ -112,7 +119,7 @@ class Site:
             with self.database.transaction() as connection:
                 points = paths.points_after(connection, tracks.get(connection, start.track).number, -1, 2**31)
             for shape in self.drawn:
-                self.anonymous[shape] += by_the_rule(points, shape)
+                self.anonymous[shape].append((self.labels[start.track], by_the_rule(points, shape)))
             commit(self.database, lambda transaction: transaction.erase(start.identity))
 
     def redraw(self):
@@ -140,10 +147,21 @@ class Site:
             running = set(connection.scalars(sa.select(tables.tracks.c.number).where(tables.is_open)))
             for span in (ALWAYS, (int(edges[0]), int(edges[-1])), (NOON_MS - 1234, NOON_MS + HOUR_MS + 5678)):
                 assert (census.heat(connection, "hall", span) == plain_heat(stored.values(), *span)).all()
-            records = census.records(connection, "hall", SHAPES, (int(edges[0]), int(edges[-1])))
-            for shape, record in zip(SHAPES, records, strict=True):
+            label_of = {t.number: self.labels[t.id] for t in tracks.search(connection, TrackFilter(), None, 1000)}
+            dogs, span = [stored[n] for n in stored if label_of[n] == "dog"], (int(edges[0]), int(edges[-1]))
+            assert (
+                census.heat(connection, "hall", span, labels.wanted(connection, ["dog"])) == plain_heat(dogs, *span)
+            ).all()
+            asked = (), ("person",), ("dog", "traffic light"), ("unicorn",)
+            answers = [
+                census.records(connection, "hall", SHAPES, span, labels.wanted(connection, one)) for one in asked
+            ]
+            for shape, *records in zip(SHAPES, *answers, strict=True):
                 of_each = {n: by_the_rule(points, shape, n not in running) for n, points in stored.items()}
-                check_sums(record, edges, sorted(itertools.chain(self.anonymous[shape], *of_each.values())))
+                everyone = self.anonymous[shape] + [(label_of[n], marks) for n, marks in of_each.items()]
+                for wanted, record in zip(asked, records, strict=True):
+                    kept = (marks for label, marks in everyone if not wanted or label in wanted)
+                    check_sums(record, edges, sorted(itertools.chain(*kept)))
                 names = ([shape.name], []) if isinstance(shape, Line) else ([], [shape.name])
                 among = census.tracks_through(connection, {"hall": layout_of(SHAPES)}, *names, ALWAYS)
                 found = tracks.search(connection, TrackFilter(among=among), None, 1000)
@@ -176,6 +194,8 @@ def test_answers_are_those_of_the_rule_on_the_stored_paths(database, monkeypatch
     happenings = [site.go_on, site.survey, site.arrive, site.leave, site.redraw, site.merge, site.erase, site.crash]
     for step in range(240):
         site.dice.choice(happenings, p=[0.27, 0.3, 0.15, 0.1, 0.08, 0.03, 0.04, 0.03])()
+        if step % 7 == 6:
+            site.relabel()
         if step % 30 == 29:
             site.check()
         with database.transaction() as connection:

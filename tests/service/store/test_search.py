@@ -5,11 +5,13 @@ from dataclasses import replace
 import pytest
 
 from hebbtrack.schemas.times import to_ms
-from hebbtrack.store import identities, search, tracks
+from hebbtrack.store import identities, labels, search, tracks
 from hebbtrack.store.filters import Place, TrackFilter
 from hebbtrack.store.tracks import StoredTrack
 from hebbtrack_workers.results import TrackState
 from tests.support.records import NOON, ended, started, store, walk
+
+LABELS = ("person", "dog", "cat")
 
 
 def matches(track: StoredTrack, wanted: TrackFilter) -> bool:
@@ -32,6 +34,7 @@ def test_paging_through_any_search_gives_what_looking_at_every_track_does(databa
     starts = [started(str(n), NOON + dice.randrange(60), dice.choice("aaabbc")) for n in range(120)]
     starts = [replace(start, identity=f"who-{dice.randrange(90)}") for start in starts]
     starts[5:42] = [replace(start, identity=f"regular-{n % 2}") for n, start in enumerate(starts[5:42])]  # 19 and 18
+    starts = [replace(start, label=dice.choice([None, *LABELS, *LABELS[:1] * 9])) for start in starts]
     visits = Counter(start.identity for start in starts)
     store(database, starts + [ended(start, dice.randrange(12)) for start in starts[10:]])
 
@@ -42,7 +45,9 @@ def test_paging_through_any_search_gives_what_looking_at_every_track_does(databa
         everything = [tracks.get(connection, start.track) for start in starts]
         everything.sort(key=lambda track: (track.started_ms, track.number), reverse=True)
         for _ in range(150):
+            names = maybe(dice.sample([*LABELS, "unicorn"], dice.randint(1, 2)), [])
             wanted = TrackFilter(
+                labels=labels.wanted(connection, names),
                 cameras=maybe(tuple(dice.sample("abcd", dice.randint(1, 2))), ()),
                 identity=maybe(maybe(dice.choice(starts).identity)),
                 states=maybe(tuple(dice.sample(list(TrackState), dice.randint(1, 2))), ()),
@@ -56,6 +61,7 @@ def test_paging_through_any_search_gives_what_looking_at_every_track_does(databa
             while page := tracks.search(connection, wanted, below, 17):
                 found, below = found + page, Place(page[-1].started_ms, page[-1].number)
             expected = [t for t in everything if matches(t, wanted) and visits[t.identity] >= (wanted.min_visits or 0)]
+            expected = [track for track in expected if not names or track.label in names]
             firsts = {track.identity: track for track in expected}.values()
             assert found == [track for track in expected if not wanted.first_of_identity or track in firsts], wanted
 

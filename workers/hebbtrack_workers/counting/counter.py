@@ -64,20 +64,21 @@ class Counter:
         followed = self._followed
         for track in frame.tracks:
             if track.id not in followed:  # unless it starts now, it was there before anything was drawn
-                self._add(frame.camera, track.id, track.identity, self._now)
+                self._add(track.id, Tally(frame.camera, track.id, track.identity, track.label), self._now)
         for event in frame.events:
             if event.track and event.identity:
-                self._heed(event.type, event.track, event.identity, frame, news)
+                self._heed(event, event.track, event.identity, frame, news)
             news.append(event)
         for piece in frame.paths:
             if piece.track in followed:
                 self._revise(followed[piece.track], piece, news)
 
-    def _heed(self, kind: EventType, track: str, identity: str, frame: Frame, news: list[Event]) -> None:
+    def _heed(self, event: Event, track: str, identity: str, frame: Frame, news: list[Event]) -> None:
+        kind = event.type
         if kind is EventType.TRACK_STARTED:
-            self._add(frame.camera, track, identity, -math.inf)
+            self._add(track, Tally(frame.camera, track, identity, event.label), -math.inf)
         elif one := self._followed.get(track):
-            one.tally.identity = identity
+            one.tally.identity, one.tally.label = identity, event.label
             if kind is EventType.TRACK_MERGED:
                 self._followed.pop(track).tally.retract_all(news)
             elif kind is EventType.TRACK_ENDED:
@@ -86,12 +87,12 @@ class Counter:
                         self._revise(one, piece, news)
                 self._end(self._followed.pop(track), news)
 
-    def _add(self, camera: str, track: str, identity: str, since: float) -> None:
+    def _add(self, track: str, tally: Tally, since: float) -> None:
         row = min(set(range(len(self._live) + 1)) - {one.row for one in self._followed.values()})
         if row == len(self._live):
             self._live = np.resize(self._live, (row + 1, len(self._drawn)))
         self._live[row] = memory = self._blank_since(since)
-        self._followed[track] = Followed(row, Course(memory), Tally(camera, track, identity))
+        self._followed[track] = Followed(row, Course(memory), tally)
 
     def _blank_since(self, time: float) -> Records:
         memory = crossings.blank_memory(1, self._shapes)

@@ -53,8 +53,8 @@ class Story:
 class Tally:
     """Each method that takes `news` adds to it what subscribers must hear."""
 
-    def __init__(self, camera: str, track: str, identity: str) -> None:
-        self.identity = identity
+    def __init__(self, camera: str, track: str, identity: str, label: str | None) -> None:
+        self.identity, self.label = identity, label
         self.zones: tuple[str, ...] = ()
         """Those that it has been said to be in."""
         self._camera, self._track = camera, track
@@ -104,7 +104,8 @@ class Tally:
         """The newest first, so that a count of those in a zone is true after each one."""
         while len(story.told) > place:
             event = story.told.pop().event
-            news.append(replace(event, type=EventType.EVENT_RETRACTED, identity=self.identity, undoes=event.type))
+            retraction = replace(event, type=EventType.EVENT_RETRACTED, undoes=event.type)
+            news.append(replace(retraction, identity=self.identity, label=self.label))
         self._find_zones()
 
     def _find_zones(self) -> None:
@@ -126,6 +127,7 @@ class Tally:
             camera=self._camera,
             track=self._track,
             identity=self.identity,
+            label=self.label,
             box=Box(*found.box.tolist()),
             key=f"{self._track}-{self._keys}",
             **details,

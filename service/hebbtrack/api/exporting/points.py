@@ -18,7 +18,20 @@ from hebbtrack.store.packing import BOX, BOX_SCALE, FRAME, NOWHERE_MM, OCCLUDED,
 from hebbtrack.store.tracks import StoredTrack
 from hebbtrack_workers.errors import SettingError
 
-POINT_COLUMNS = ("track", "camera", "time", "frame", "x", "y", "width", "height", "occluded", "world_x", "world_y")
+POINT_COLUMNS = (
+    "track",
+    "camera",
+    "label",
+    "time",
+    "frame",
+    "x",
+    "y",
+    "width",
+    "height",
+    "occluded",
+    "world_x",
+    "world_y",
+)
 # They are read in one snapshot, and sent as one piece of some hundreds of kilobytes.
 PAGE_POINTS = 4096
 
@@ -91,9 +104,10 @@ def mot_of_camera(database: Database, camera: str, wanted: TrackFilter) -> Itera
 def _points(part: Part, *, as_csv: bool) -> str:
     track, rows = part
     if as_csv:
-        style, whose = _CSV, csv_lines([(track.id, track.camera)]).rstrip() + ","
+        style, whose = _CSV, csv_lines([(track.id, track.camera, track.label)]).removesuffix("\r\n") + ","
     else:
-        style, whose = _JSON, f'{{"track":{json.dumps(track.id)},"camera":{json.dumps(track.camera)},'
+        shared = {"track": track.id, "camera": track.camera, "label": track.label}
+        style, whose = _JSON, json.dumps(shared, separators=(",", ":")).removesuffix("}") + ","
     times = np.datetime_as_string(rows[:, TIME_MS].astype("datetime64[ms]")).tolist()
     hidden = ["true" if flag else "false" for flag in rows[:, OCCLUDED].tolist()]
     worlds = [

@@ -55,7 +55,7 @@ FILTERS = {
     What.TRACKS: {*TrackFilters.model_fields, "track"},
     What.PATHS: {*TrackFilters.model_fields, "track"},
     What.EVENTS: {"camera", "type", "since", "after", "before", "track"},
-    What.COUNTS: {"camera", "line", "zone", "after", "before", "bucket", "tz"},
+    What.COUNTS: {"camera", "line", "zone", "label", "after", "before", "bucket", "tz"},
 }
 
 

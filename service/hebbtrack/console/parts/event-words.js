@@ -6,7 +6,8 @@ const ENDINGS = { left: "left the picture", lost: "was lost" };
 const named = (id) => (id ? shortId(id) : "[erased]");
 
 const WORDS = {
-  "track.started": () => "appeared",
+  "track.started": ({ label }) => (label ? `appeared: ${label}` : "appeared"),
+  "track.labelled": ({ label }) => `is labelled ${label}`,
   "track.ended": ({ reason, summary }) => `${ENDINGS[reason] ?? "was cut off"} after ${duration(summary.duration_s)}`,
   "track.merged": ({ into }) => `turned out to be ${named(into)}`,
   "track.revised": ({ swapped_with }) => (swapped_with ? `was mixed up with ${shortId(swapped_with)}` : "was revised"),

@@ -1,9 +1,14 @@
 // A bar of filters, whose values are kept in the address so that a search can be bookmarked and gone back to.
 
 import { queryOf } from "../service/api.js";
-import { button } from "./controls.js";
+import { button, field } from "./controls.js";
 import { h, setChildren } from "./dom.js";
 import { emptyState } from "./notices.js";
+
+export function labelField(query) {
+  const attributes = { name: "label", value: query.get("label"), placeholder: "Any", autocapitalize: "none", size: 12 };
+  return field("Label", h("input", attributes));
+}
 
 /**
  * Gives the bar, and an element for the results.

@@ -10,7 +10,7 @@ const HALO = "#07090c70"; // sets a bright colour off from a bright floor
 
 export const footOf = ({ x, y, width, height }) => [x + width / 2, y + height];
 
-export function paintBox(context, unit, { id, state, box }) {
+export function paintBox(context, unit, { id, state, box, label }) {
   const { width, height } = context.canvas;
   const [x, y] = [box.x * width, box.y * height];
   context.setLineDash(state === "occluded" ? [5 * unit, 4 * unit] : []);
@@ -21,7 +21,7 @@ export function paintBox(context, unit, { id, state, box }) {
   context.setLineDash([]);
   if (width / unit < LABELLED_FROM_PX) return;
 
-  const text = state === "stopped" ? `${shortId(id)} stopped` : shortId(id);
+  const text = [label, shortId(id), state === "stopped" && state].filter(Boolean).join(" ");
   context.font = `600 ${LABEL_PX * unit}px ui-monospace, Menlo, Consolas, monospace`;
   const [tagWidth, tagHeight] = [context.measureText(text).width + 8 * unit, (LABEL_PX + 5) * unit];
   const left = Math.min(Math.max(x - unit, 0), width - tagWidth);

@@ -64,6 +64,7 @@ export function cameraForm(page, camera, save) {
     const { input: username } = inputs.get("username");
     if (values.url?.includes("@") === false && !username.disabled && valueOf(username))
       values.username = valueOf(username);
+    if (values.labels) values.labels = values.labels.split(",").filter((label) => label.trim());
     if (values.username === null && !inputs.get("password").input.disabled) values.password ??= null;
     return values;
   }
@@ -106,6 +107,12 @@ export function cameraForm(page, camera, save) {
       "Recognise people for (seconds)",
       { type: "number", min: 0, step: "any", placeholder: 600 },
       "Someone who comes back within this time keeps their identity.",
+    ),
+    setting(
+      "labels",
+      "Report only these labels",
+      { ...verbatim, value: camera?.labels.join(", "), placeholder: "All" },
+      "With commas between them, such as person, dog. The service needs a detector for this.",
     ),
     camera &&
       setting(

@@ -4,7 +4,7 @@ import { chart } from "../parts/chart.js";
 import { button, facts, field, heading, linkButton, select } from "../parts/controls.js";
 import { h } from "../parts/dom.js";
 import { exportButton } from "../parts/exporting.js";
-import { filtered } from "../parts/filters.js";
+import { filtered, labelField } from "../parts/filters.js";
 import { icon } from "../parts/icons.js";
 import { emptyState } from "../parts/notices.js";
 import { bucketFor, periodFields, spanOf, TIME_ZONE } from "../parts/period.js";
@@ -52,15 +52,15 @@ export function countsView(page) {
   const { session, query, reload } = page;
   if (session.cameras.size === 0) return [heading("Counts"), noCameras(session)];
 
-  async function search({ camera, ...period }, signal) {
+  async function search({ camera, label, ...period }, signal) {
     const shapes = countersOf(session.camera(camera));
-    const span = { camera, ...spanOf(period) };
+    const span = { camera, label: label.trim(), ...spanOf(period) };
     const question = { ...span, bucket: bucketFor(span), tz: TIME_ZONE };
     const ask = (bucket) => session.api.all("counts", { ...question, bucket }, signal);
     const [items, totals] = await Promise.all([ask(question.bucket), ask("total")]);
     const counters = shapes.flatMap((shape) => {
       const isIts = (item) => item[shape.kind] === shape.name;
-      const link = `#/tracks${queryOf({ ...period, place: `${camera}/${shape.kind}/${shape.name}` })}`;
+      const link = `#/tracks${queryOf({ ...period, label, place: `${camera}/${shape.kind}/${shape.name}` })}`;
       return totals.some(isIts) ? counter(shape, items.filter(isIts), totals.find(isIts), question.bucket, link) : [];
     });
     const footer = h(
@@ -88,6 +88,7 @@ export function countsView(page) {
   const fields = [
     field("Camera", select(cameras, query.get("camera"), { name: "camera" })),
     periodFields(query, "today"),
+    labelField(query),
   ];
   return [heading("Counts", button("Refresh", reload)), ...filtered(page, fields, search)];
 }

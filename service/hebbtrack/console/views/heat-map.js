@@ -7,7 +7,7 @@ import { countersOf } from "../picture/shapes.js";
 
 const WIDTH_PX = 960;
 
-/** It fills in by itself, so that the charts need not wait for it. `span` has `camera`, `after` and `before`. */
+/** It fills in by itself, so that the charts need not wait for it. `span` has `camera`, `label` and the period. */
 export function heatMap(page, span) {
   const { session, signal } = page;
   const screen = new Screen("Heat map", signal);

@@ -35,7 +35,8 @@ export function replay({ session, signal }, track, path, still) {
     context.fillRect(0, 0, context.canvas.width, context.canvas.height);
     paintPath(context, unit, feet, "#ffffffa0", 2);
     paintPath(context, unit, feet.slice(0, index + 1), colourOf(track.id), 4);
-    paintBox(context, unit, { id: track.id, box: path[index].box, state: path[index].occluded && "occluded" });
+    const { box, occluded } = path[index];
+    paintBox(context, unit, { ...track, box, state: occluded && "occluded" });
   }
 
   function show() {

@@ -29,6 +29,7 @@ export async function trackView(page) {
   ]);
   const known = facts([
     ["Camera", session.nameOf(track.camera)],
+    ["Label", track.label],
     ["Started", moment(track.started_at)],
     ["Duration", duration(track.duration_s)],
     ["End", track.state === "ended" ? (ENDINGS[track.reason] ?? track.reason) : "Still in view"],

@@ -3,7 +3,7 @@
 import { button, field, heading, row, select } from "../parts/controls.js";
 import { h } from "../parts/dom.js";
 import { exportButton } from "../parts/exporting.js";
-import { filtered } from "../parts/filters.js";
+import { filtered, labelField } from "../parts/filters.js";
 import { emptyState } from "../parts/notices.js";
 import { periodFields, spanOf } from "../parts/period.js";
 import { countersOf } from "../picture/shapes.js";
@@ -42,6 +42,7 @@ function filterOf(values) {
   return {
     camera,
     state,
+    label: values.label.trim(),
     min_duration: values.min_duration,
     ...spanOf(values),
     ...(kind && { [kind]: name.join("/") }),
@@ -91,6 +92,7 @@ export function tracksView(page) {
     choice("Where", "place", places(session)),
     periodFields(query, "any"),
     choice("Duration", "min_duration", DURATIONS),
+    labelField(query),
     choice("Show", "show", SHOWN),
   ];
   return [heading("Tracks", button("Refresh", reload)), ...filtered(page, fields, search)];

@@ -16,7 +16,8 @@ function card(record, href, time, lines, isPresent) {
 }
 
 export function trackCard(session, track) {
-  const lines = [`${duration(track.duration_s)} · ${shortId(track.id)}`, session.nameOf(track.camera)];
+  const about = [track.label, duration(track.duration_s), shortId(track.id)].filter(Boolean).join(" · ");
+  const lines = [about, session.nameOf(track.camera)];
   return card(track, `#/track/${track.id}`, track.started_at, lines, track.state !== "ended");
 }
 

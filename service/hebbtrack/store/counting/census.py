@@ -16,12 +16,15 @@ from hebbtrack.store.counting.visits import NOT_BEGUN, SLACK_MS, Visit
 from hebbtrack.store.counting.walks import LONG_MS, Leg
 from hebbtrack.store.counting.warmth import MAX_STEP_MS
 from hebbtrack.store.filters import Numbers
+from hebbtrack.store.labels import Wanted
 from hebbtrack.store.tables import tracks
 from hebbtrack_workers.counting.layout import Layout, Line, Zone
-from hebbtrack_workers.errors import HebbtrackError
+from hebbtrack_workers.errors import HebbtrackError, SettingError
 
 # How much of one camera's paths an answer will go through itself. It takes some tenths of a second.
 MAX_OWED_VISITS, MAX_OWED_MS = 4000, 40_000_000
+# The tallies of heat know no labels, so that of a label is read from the paths. So many take a second or two.
+MAX_HEAT_VISITS, MAX_HEAT_MS = 30_000, 360_000_000
 
 Span = tuple[int, int]
 """In milliseconds, from the first up to but not including the second."""
@@ -39,12 +42,15 @@ class Record(NamedTuple):
     """How many were in the zone as the span began."""
 
 
-def records(connection: sa.Connection, camera: str, drawn: Sequence[Line | Zone], span: Span) -> Iterator[Record]:
+def records(
+    connection: sa.Connection, camera: str, drawn: Sequence[Line | Zone], span: Span, labels: Wanted = None
+) -> Iterator[Record]:
     """One for each line or zone."""
     told = news.told_on(connection, camera)
     found = figures.find(connection, camera, list(map(figures.shape_of, drawn)))
     for shape, owed in zip(drawn, _owed(connection, found, span), strict=True):
-        yield _record(connection, owed, news.ahead_of(owed, shape, told), span)
+        inside = sum(labels is None or told[track].label in labels for track in owed.stays)
+        yield _record(connection, owed, inside, _kept(news.ahead_of(owed, shape, told), labels), span, labels)
 
 
 def tracks_through(
@@ -64,11 +70,11 @@ def tracks_through(
     return Numbers(found[0][np.isin(found[0], found[-1])] if len(found) > 1 else found[0])
 
 
-def heat(connection: sa.Connection, camera: str, span: Span) -> Grid:
+def heat(connection: sa.Connection, camera: str, span: Span, labels: Wanted = None) -> Grid:
     """Whole hours come from the tallies, and the parts of an hour at either end from the paths."""
     hours = -(-span[0] // HOUR_MS) * HOUR_MS, span[1] // HOUR_MS * HOUR_MS
-    if hours[0] >= hours[1]:
-        return _heat_of_paths(connection, camera, span)
+    if hours[0] >= hours[1] or labels is not None:
+        return _heat_of_paths(connection, camera, span, labels)
     (owed,) = _owed(connection, figures.find(connection, camera, [HEAT]), hours)
     grid = tallies.heat_of_hours(connection, owed.figure, *hours)
     grid += owed.footprints.grid(*hours)
@@ -105,13 +111,19 @@ def _owed(connection: sa.Connection, drawn: Sequence[Figure], span: Span) -> lis
     return survey.to_the_ends(connection, drawn, sorted(waiting), bookmarks, Visit.is_owed_to)
 
 
-def _record(connection: sa.Connection, owed: Findings, ahead: Marks, span: Span) -> Record:
+def _record(
+    connection: sa.Connection, owed: Findings, staying: int, ahead: Marks, span: Span, labels: Wanted
+) -> Record:
     """Who was inside is worked out backwards from who is now, so it does not depend on hours that have expired."""
-    marks = tallies.joined(tallies.marks_around(connection, owed.figure, *span), owed.marks, ahead)
-    inside_now = len(owed.stays) + int(tallies.arrivals(ahead).sum())
+    marks = _kept(tallies.joined(tallies.marks_around(connection, owed.figure, *span), owed.marks, ahead), labels)
+    inside_now = staying + int(tallies.arrivals(ahead).sum())
     since = marks["time_ms"] >= span[0]
-    net = int(tallies.arrivals(marks)[since].sum()) + tallies.net_beyond(connection, owed.figure, span[1])
+    net = int(tallies.arrivals(marks)[since].sum()) + tallies.net_beyond(connection, owed.figure, span[1], labels)
     return Record(marks.compress(since & (marks["time_ms"] < span[1])), inside_now - net)
+
+
+def _kept(marks: Marks, labels: Wanted) -> Marks:
+    return marks if labels is None else marks.compress(np.isin(marks["label"], labels))
 
 
 def _tracks_on(connection: sa.Connection, camera: str, drawn: Line | Zone, span: Span) -> NDArray[np.int64]:
@@ -123,11 +135,20 @@ def _tracks_on(connection: sa.Connection, camera: str, drawn: Line | Zone, span:
     return numbers[numbers != tallies.NOBODY]
 
 
-def _heat_of_paths(connection: sa.Connection, camera: str, span: Span) -> Grid:
+def _heat_of_paths(connection: sa.Connection, camera: str, span: Span, labels: Wanted = None) -> Grid:
     grid = np.zeros(GRID * GRID, np.int64)
     found = {visit for visit in visits.under_way(connection, camera) if _overlaps(visit, span)}
-    found.update(visits.overlapping(connection, camera, span, FOREVER_MS))
+    found = {visit for visit in found if labels is None or visit.label in labels}
+    found.update(
+        visits.overlapping(connection, camera, span, FOREVER_MS, MAX_HEAT_VISITS + 1 if labels else -1, labels)
+    )
     legs = [Leg(visit, span[0] - MAX_STEP_MS - 1 if visit.duration_ms > LONG_MS else NOT_BEGUN) for visit in found]
+    length_ms = sum(min(leg.length_ms, span[1] - span[0]) for leg in legs)
+    if labels and (len(legs) > MAX_HEAT_VISITS or length_ms > MAX_HEAT_MS):
+        raise SettingError(
+            f"a heat map by label takes at most {MAX_HEAT_VISITS:,} tracks or {MAX_HEAT_MS // HOUR_MS} hours of paths: "
+            "give after and before closer together, or leave out label"
+        )
     for batch in walks.batches(legs):
         read = walks.read(connection, batch, span[1])
         grid += warmth.footprints(read, np.full(len(batch), NOT_BEGUN)).grid(*span)

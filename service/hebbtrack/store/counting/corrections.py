@@ -1,4 +1,4 @@
-"""Taking a track back out of the tallies."""
+"""Taking a track back out of the tallies, or changing what they say of it."""
 
 from collections.abc import Iterable
 
@@ -43,6 +43,15 @@ def count_again(connection: sa.Connection, track: int) -> None:
     (visit,) = visits.numbered(connection, [track])
     row = {"track": track, "version": (visit.version or 0) + 1}
     connection.execute(sa.insert(uncounted).prefix_with("OR REPLACE"), row)
+
+
+def relabel(connection: sa.Connection, track: int) -> None:
+    """Call it when an open track has a new label. Only a long one has any marks in the tallies yet."""
+    (visit,) = visits.numbered(connection, [track])
+    begun = visits.bookmarks_of(connection, [visit]).get(track, {})
+    for figure in figures.of_camera(connection, visit.camera):
+        if figure.number in begun and figure.shape != HEAT:
+            tallies.relabel(connection, figure, track, visit.span_ms, visit.label)
 
 
 def _finish(connection: sa.Connection, figure: Figure, visit: Visit) -> None:

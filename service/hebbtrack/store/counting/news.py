@@ -6,6 +6,7 @@ for a count on hearing an event would get the one from before it.
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
@@ -37,29 +38,43 @@ _KINDS = {
 # Whoever is in a zone as it is drawn is told to enter it then, though their path has been in it for longer.
 _FOLLOWS = {Kind.ENTERED: [Kind.EXITED], Kind.LOITERING: [Kind.ENTERED], Kind.EXITED: [Kind.ENTERED, Kind.LOITERING]}
 # The sum keeps SQLite on the index of open tracks.
-_RUNNING = Prepared(sa.select(*tracks.c["number", "id"]).where(is_open, tracks.c.camera + "" == sa.bindparam("camera")))
+_RUNNING = Prepared(
+    sa.select(*tracks.c["number", "id", "label"]).where(is_open, tracks.c.camera + "" == sa.bindparam("camera"))
+)
 
-_Mark = tuple[int, int, int, float, Kind]
-Told = Mapping[int, Sequence[Logged]]
-"""The events that stand, by the number of their track."""
+_Mark = tuple[int, int, int, float, Kind, int]
+
+
+class Running(NamedTuple):
+    label: int
+    events: Sequence[Logged]
+    """Those that stand."""
+
+
+Told = Mapping[int, Running]
+"""By the number of the track."""
 
 
 def told_on(connection: sa.Connection, camera: str) -> Told:
     running = _RUNNING(connection, camera=camera).fetchall()
-    return {number: standing.of_track(connection, track_id, newest=NEWEST_EVENTS) for number, track_id in running}
+    return {
+        number: Running(label, standing.of_track(connection, track_id, newest=NEWEST_EVENTS))
+        for number, track_id, label in running
+    }
 
 
 def ahead_of(findings: Findings, drawn: Line | Zone, told: Told) -> Marks:
     field, since_seq = "line" if isinstance(drawn, Line) else "zone", findings.figure.since_seq
     marks: list[_Mark] = []
     for track in told.keys() & findings.bookmarks.keys():
+        label, all_events = told[track]
         # Before the figure's time, the name may have been another shape's.
-        if events := [event for event in told[track] if event.get(field) == drawn.name and event["seq"] > since_seq]:
-            marks += _not_shown(findings, track, events)
+        if events := [event for event in all_events if event.get(field) == drawn.name and event["seq"] > since_seq]:
+            marks += _not_shown(findings, track, label, events)
     return np.array(marks, MARK)
 
 
-def _not_shown(findings: Findings, track: int, events: Sequence[Logged]) -> Iterator[_Mark]:
+def _not_shown(findings: Findings, track: int, label: int, events: Sequence[Logged]) -> Iterator[_Mark]:
     shown, stay = findings.marks[findings.marks["track"] == track], findings.stays.get(track, Kind.EXITED)
     after_ms = shown["time_ms"].max(initial=findings.bookmarks[track].through_ms - RECENT_MS)
     for event in events:
@@ -67,4 +82,4 @@ def _not_shown(findings: Findings, track: int, events: Sequence[Logged]) -> Iter
         is_shown = ((shown["kind"] == kind) & (abs(shown["time_ms"] - time_ms) <= SAME_MS)).any()
         if time_ms >= after_ms and not is_shown and stay in _FOLLOWS.get(kind, [stay]):
             stay = kind
-            yield time_ms, track, to_ms(event.get("dwell_s", 0)), event.get("speed", math.nan), kind
+            yield time_ms, track, to_ms(event.get("dwell_s", 0)), event.get("speed", math.nan), kind, label

@@ -42,6 +42,7 @@ def _marks(events: NDArray[np.void], walks: Walks) -> Marks:
     marks = np.empty(len(events), MARK)
     marks["time_ms"] = np.rint(events["time"] * 1000)
     marks["track"] = np.array([visit.number for visit in walks.visits], np.int64)[events["path"]]
+    marks["label"] = np.array([visit.label for visit in walks.visits], np.int64)[events["path"]]
     marks["dwell_ms"] = np.rint(events["dwell_s"] * 1000)
     marks["speed"] = np.where(events["speed"] == crossings.UNKNOWN, np.nan, events["speed"])
     for kind in Kind:

@@ -31,8 +31,8 @@ class Survey:
 
     def record(self, connection: sa.Connection) -> None:
         """Does nothing if a track was erased, merged or changed since it was read. The next survey starts afresh."""
-        versions = {visit.number: visit.version for visit in self.visits}
-        if versions != {visit.number: visit.version for visit in visits.numbered(connection, versions)}:
+        versions = {visit.number: (visit.version, visit.label) for visit in self.visits}
+        if versions != {visit.number: (visit.version, visit.label) for visit in visits.numbered(connection, versions)}:
             return
         for found in self.findings:
             findings.record(connection, found)

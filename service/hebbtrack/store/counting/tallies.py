@@ -1,5 +1,6 @@
 """A figure's stored hours. Those of a line or zone hold its marks, in the order of time; those of heat, a grid."""
 
+import json
 import zlib
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from hebbtrack.store import removal
 from hebbtrack.store.counting.figures import FOREVER_MS, HOUR_MS, Figure
+from hebbtrack.store.labels import Wanted
 from hebbtrack.store.prepared import Prepared
 from hebbtrack.store.tables import tallies
 
@@ -21,8 +23,10 @@ NOBODY = 0
 # On each side. They span the few pages over which SQLite shuffles a small one.
 NEARBY_TALLIES = 32
 
-MARK = np.dtype([("time_ms", "<i8"), ("track", "<i8"), ("dwell_ms", "<i8"), ("speed", "<f4"), ("kind", "<i4")])
-"""Something that a track did on a line or zone. `speed` is NaN where it is unknown."""
+MARK = np.dtype(
+    [("time_ms", "<i8"), ("track", "<i8"), ("dwell_ms", "<i8"), ("speed", "<f4"), ("kind", "<i2"), ("label", "<u2")]
+)
+"""Something that a track did on a line or zone. `speed` is NaN where it is unknown. `label` is the track's latest."""
 
 Marks = NDArray[np.void]
 Grid = NDArray[np.int64]
@@ -59,10 +63,12 @@ def marks_around(connection: sa.Connection, figure: Figure, after_ms: int, befor
     return np.frombuffer(b"".join([data for _, data in _hours(connection, figure, after_ms, before_ms)]), MARK)
 
 
-def net_beyond(connection: sa.Connection, figure: Figure, before_ms: int) -> int:
+def net_beyond(connection: sa.Connection, figure: Figure, before_ms: int, labels: Wanted) -> int:
     """Entries less exits, in the hours that follow those of `marks_around`."""
     later = tallies.c.place.between(figure.place(before_ms - 1) + 1, figure.place(FOREVER_MS))
-    return connection.scalar(sa.select(sa.func.sum(tallies.c.net)).where(later)) or 0
+    nets = sa.func.json_each(tallies.c.nets).table_valued("key", "value", joins_implicitly=True)
+    kept = sa.true() if labels is None else nets.c.key.in_(map(str, labels))
+    return connection.scalar(sa.select(sa.func.sum(nets.c.value)).select_from(tallies, nets).where(later, kept)) or 0
 
 
 def first_hour_ms(connection: sa.Connection, figure: Figure) -> int | None:
@@ -80,13 +86,17 @@ def add_marks(connection: sa.Connection, figure: Figure, marks: Marks) -> None:
 def disown(connection: sa.Connection, figure: Figure, track: int, span_ms: tuple[int, int], *, keep: bool) -> set[int]:
     """Take the marks of `track` away, or with `keep`, make them nobody's. Returns the places that were rewritten."""
     places = set()
-    for place, data in list(_hours(connection, figure, *span_ms)):
-        marks = np.frombuffer(data, MARK).copy()
-        if (own := marks["track"] == track).any():
-            marks["track"][own] = NOBODY
-            _write_marks(connection, place, marks if keep else marks[~own])
-            places.add(place)
+    for place, marks, own in _hours_of(connection, figure, track, span_ms):
+        marks["track"][own] = NOBODY
+        _write_marks(connection, place, marks if keep else marks[~own])
+        places.add(place)
     return places
+
+
+def relabel(connection: sa.Connection, figure: Figure, track: int, span_ms: tuple[int, int], label: int) -> None:
+    for place, marks, own in _hours_of(connection, figure, track, span_ms):
+        marks["label"][own] = label
+        _write_marks(connection, place, marks)
 
 
 def scrub(connection: sa.Connection, places: Iterable[int]) -> None:
@@ -109,20 +119,31 @@ def add_heat(connection: sa.Connection, figure: Figure, hour_ms: int, grid: Grid
     """`grid` is negative to take heat away. That of an hour which has expired is gone already."""
     total = (heat_of_hours(connection, figure, hour_ms, hour_ms + HOUR_MS) + grid).clip(0, np.iinfo(CELL).max)
     data = zlib.compress(total.astype(CELL).tobytes(), 1) if total.any() else b""
-    _write(connection, figure.place(hour_ms), 0, data)
+    _write(connection, figure.place(hour_ms), {}, data)
 
 
 def _hours(connection: sa.Connection, figure: Figure, after_ms: int, before_ms: int) -> Iterator[tuple[int, bytes]]:
     return _READ(connection, first=figure.place(after_ms), last=figure.place(before_ms - 1))
 
 
+def _hours_of(
+    connection: sa.Connection, figure: Figure, track: int, span_ms: tuple[int, int]
+) -> Iterator[tuple[int, Marks, NDArray[np.bool_]]]:
+    """The place of each hour in which `track` has marks, a copy of all its marks, and which of them are the track's."""
+    for place, data in list(_hours(connection, figure, *span_ms)):
+        marks = np.frombuffer(data, MARK).copy()
+        if (own := marks["track"] == track).any():
+            yield place, marks, own
+
+
 def _write_marks(connection: sa.Connection, place: int, marks: Marks) -> None:
     in_order = marks[np.argsort(marks["time_ms"], kind="stable")]
-    _write(connection, place, int(arrivals(marks).sum()), in_order.tobytes())
+    nets = np.bincount(marks["label"], arrivals(marks))
+    _write(connection, place, {label: int(nets[label]) for label in np.flatnonzero(nets).tolist()}, in_order.tobytes())
 
 
-def _write(connection: sa.Connection, place: int, net: int, data: bytes) -> None:
+def _write(connection: sa.Connection, place: int, nets: dict[int, int], data: bytes) -> None:
     if data:
-        _WRITE(connection, place=place, net=net, data=data)
+        _WRITE(connection, place=place, nets=json.dumps(nets), data=data)
     else:
         _DELETE(connection, place=place)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from hebbtrack.store.counting.figures import FOREVER_MS, Figure
+from hebbtrack.store.labels import Wanted
 from hebbtrack.store.prepared import Prepared, listed
 from hebbtrack.store.tables import bookmarks, is_open, tracks, uncounted
 
@@ -24,6 +25,7 @@ class Visit(NamedTuple):
     running: bool
     version: int | None
     """None unless it is in `uncounted`."""
+    label: int
 
     @property
     def span_ms(self) -> tuple[int, int]:
@@ -44,7 +46,7 @@ AT_THE_START = Bookmark()
 Bookmarks = dict[int, dict[int, Bookmark]]
 """By the numbers of the track and then of the figure."""
 
-_FIELDS = (*tracks.c["number", "camera", "started_ms", "duration_ms"], is_open, uncounted.c.version)
+_FIELDS = (*tracks.c["number", "camera", "started_ms", "duration_ms"], is_open, uncounted.c.version, tracks.c.label)
 _VISITS = sa.select(*_FIELDS).select_from(tracks.outerjoin(uncounted, uncounted.c.track == tracks.c.number))
 _OF_CAMERA = tracks.c.camera == sa.bindparam("camera")
 _NUMBERED = Prepared(_VISITS.where(tracks.c.number.in_(listed("numbers"))))
@@ -62,6 +64,7 @@ _STARTED = Prepared(
         _OF_CAMERA,
         tracks.c.started_ms.between(sa.bindparam("first_ms"), sa.bindparam("last_ms")),
         tracks.c.started_ms + tracks.c.duration_ms >= sa.bindparam("until_ms"),
+        sa.bindparam("labels").is_(None) | (tracks.c.label + 0).in_(listed("labels")),
     )
     .order_by(tracks.c.started_ms.desc())
     .limit(sa.bindparam("limit"))
@@ -88,17 +91,23 @@ def longest_ms(connection: sa.Connection, camera: str) -> int:
 
 def started(connection: sa.Connection, camera: str, first_ms: int, last_ms: int, limit: int = -1) -> list[Visit]:
     """Newest first."""
-    rows = _STARTED(connection, camera=camera, first_ms=first_ms, last_ms=last_ms, until_ms=0, limit=limit)
+    rows = _STARTED(connection, camera=camera, first_ms=first_ms, last_ms=last_ms, until_ms=0, limit=limit, labels=None)
     return list(map(Visit._make, rows))
 
 
 def overlapping(
-    connection: sa.Connection, camera: str, span_ms: tuple[int, int], started_before_ms: int, limit: int = -1
+    connection: sa.Connection,
+    camera: str,
+    span_ms: tuple[int, int],
+    started_before_ms: int,
+    limit: int = -1,
+    labels: Wanted = None,
 ) -> list[Visit]:
     """Those whose paths may lie in the span. An open track, whose duration lags, may be missed."""
     until_ms, last_ms = span_ms[0] - SLACK_MS, min(span_ms[1] + SLACK_MS, started_before_ms - 1)
     first_ms = until_ms - longest_ms(connection, camera)
-    rows = _STARTED(connection, camera=camera, first_ms=first_ms, last_ms=last_ms, until_ms=until_ms, limit=limit)
+    rest = {"until_ms": until_ms, "limit": limit, "labels": None if labels is None else json.dumps(labels)}
+    rows = _STARTED(connection, camera=camera, first_ms=first_ms, last_ms=last_ms, **rest)
     return list(map(Visit._make, rows))
 
 

@@ -45,17 +45,24 @@ def upgrade() -> None:
         sa.Column("started_ms", sa.Integer, nullable=False),
         sa.Column("duration_ms", sa.Integer, nullable=False),
         sa.Column("reason", sa.Text),
+        sa.Column("label", sa.Integer, nullable=False, server_default="0"),
         sa.Column("epoch", sa.Integer),
-        sa.Index("ix_tracks_start", "camera", "started_ms", "number", "duration_ms", "visits"),
-        sa.Index("ix_tracks_duration", "camera", "duration_ms", "started_ms", "visits"),
-        sa.Index("ix_tracks_identity", "identity", "started_ms", "number", "duration_ms", "camera", "visits"),
+        sa.Index("ix_tracks_start", "camera", "started_ms", "number", "duration_ms", "visits", "label"),
+        sa.Index("ix_tracks_duration", "camera", "duration_ms", "started_ms", "visits", "label"),
+        sa.Index("ix_tracks_identity", "identity", "started_ms", "number", "duration_ms", "camera", "visits", "label"),
         sa.Index(
             "ix_tracks_returned",
-            *("visits", "identity", "started_ms", "number", "duration_ms", "camera"),
+            *("visits", "identity", "started_ms", "number", "duration_ms", "camera", "label"),
             sqlite_where=sa.text("visits > 1"),
         ),
         sa.Index("ix_tracks_open", "epoch", sqlite_where=sa.text("epoch IS NOT NULL")),
+        sa.Index("ix_tracks_label", "label", sqlite_where=sa.text("label > 0")),
         sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "labels",
+        sa.Column("number", sa.Integer, primary_key=True),
+        sa.Column("name", sa.Text, nullable=False, index=True, unique=True),
     )
     for name in ("aliases", "identity_aliases"):
         op.create_table(
@@ -92,7 +99,7 @@ def upgrade() -> None:
     op.create_table(
         "tallies",
         sa.Column("place", sa.Integer, primary_key=True),
-        sa.Column("net", sa.Integer, nullable=False),
+        sa.Column("nets", sa.Text, nullable=False),
         sa.Column("data", sa.LargeBinary, nullable=False),
     )
     op.create_table(
