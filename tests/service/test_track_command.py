@@ -6,8 +6,6 @@ import pty
 import re
 import signal
 import subprocess
-import sys
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,27 +14,11 @@ import cv2
 import numpy as np
 import pytest
 
-from hebbtrack.cli import main
 from hebbtrack_workers.classifiers.features import SHIPPED_WEIGHTS
 from hebbtrack_workers.pipeline import Pipeline
 from tests.support.calibration import pairs
 from tests.support.service import HEBBTRACK, PATIENCE_S, environment, eventually, run
 from tests.support.visits import CAMERA, FPS, FRAME_COUNT, WHOLE_FRAME, there_and_back
-
-
-@pytest.fixture
-def hebbtrack(tmp_path, monkeypatch) -> Callable[..., int | str]:
-    """Runs the command in an empty folder, and returns its exit status, or the line that it fails with."""
-
-    def command(*arguments: object) -> int | str:
-        monkeypatch.setattr(sys, "argv", ["hebbtrack", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ending:
-            main()
-        return ending.value.code
-
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(os, "environ", environment())
-    return command
 
 
 def rows(path: Path | str) -> np.ndarray:

@@ -42,6 +42,17 @@ def track(
     calibration: Annotated[
         list[Path] | None, _file("A Tsai or OpenCV calibration, or point pairs. Once, or once for each source.")
     ] = None,
+    detections: Annotated[
+        list[Path] | None, _file("Use these MOTChallenge boxes as a detector's. Once for each source, or a folder.")
+    ] = None,
+    detections_label: Annotated[str | None, typer.Option(metavar="LABEL", help="What those boxes show.")] = None,
+    detector: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="An ONNX detector: a file, a folder or a Hugging Face name.")
+    ] = None,
+    detect_every: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="Between looks. By default 0 for a file, and 1 for a model.")
+    ] = None,
+    labels: Annotated[str | None, typer.Option(metavar="LABEL,...", help="Report only tracks with these.")] = None,
     config: Annotated[Path | None, _file("YAML settings. Its n-th camera applies to the n-th source.")] = None,
     start_time: Annotated[
         str, typer.Option(metavar="TIME", help="Of the first frame: RFC 3339, or Unix seconds.")
@@ -50,7 +61,7 @@ def track(
     """Track recordings, as fast as they go."""
     from hebbtrack.config import load_settings
     from hebbtrack.recording.outputs import plan_outputs
-    from hebbtrack.recording.planning import plan_cameras, plan_recordings
+    from hebbtrack.recording.planning import detection_files, plan_cameras, plan_looks, plan_recordings
     from hebbtrack.recording.run import Run
     from hebbtrack.schemas import parse_time
     from hebbtrack_workers.pipeline import use_one_thread
@@ -58,9 +69,16 @@ def track(
     use_one_thread()
     started = parse_time(start_time)
     settings = load_settings(config, classifier=classifier)
-    cameras = plan_cameras(len(sources), settings, calibration or (), one_classifier=bool(classifier))
-    recordings = plan_recordings(sources, cameras, live=live, by_identity=ids is Ids.IDENTITY)
-    inputs = [*map(Path, sources), *(calibration or ()), *([config] if config else [])]
+    cameras = plan_cameras(len(sources), settings, calibration or (), labels, one_classifier=bool(classifier))
+    files = detection_files(len(sources), detections or ())
+    looks = plan_looks(cameras, settings, files, model=detector, every_s=detect_every, file_label=detections_label)
+    recordings = plan_recordings(sources, cameras, looks, live=live, by_identity=ids is Ids.IDENTITY)
+    inputs = [
+        *map(Path, sources),
+        *(calibration or ()),
+        *([config] if config else []),
+        *(path for one in looks for path in one.files),
+    ]
     try:
         outputs = plan_outputs(len(sources), inputs, mot=mot, video=video, events=events)
         with _progress_bars() as bars, _ended_by_ctrl_c(run := Run(recordings, outputs, bars)):

@@ -3,6 +3,7 @@
 import itertools
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,6 +58,10 @@ class Ledger:
         sizes = np.array(list(self._sizes.values())).reshape(-1, 2)
         rows["box"] *= np.tile(sizes, 2)[np.searchsorted(list(self._sizes), rows["frame"], side="right") - 1]
         return rows[np.lexsort((rows["id"], rows["frame"]))]
+
+    def labels(self, of_tracks: Mapping[str, str | None]) -> dict[int, str]:
+        """By the id that the rows carry. An identity has that of its last visit with one."""
+        return {self._numbers[name]: label for track, name in self._names.items() if (label := of_tracks.get(track))}
 
     def _add_tracks(self, frame: Frame) -> None:
         rows = [

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from rich.progress import Progress
 
+from hebbtrack.looking.looks import Looks
 from hebbtrack.recording.ledger import Ledger
 from hebbtrack.recording.log import write_log
 from hebbtrack.recording.mot import write_mot
@@ -37,6 +38,7 @@ class Recording:
     ledger: Ledger
     totals: Totals
     max_fps: float | None
+    looks: Looks
     frame_count: int = 0
     fault: SourceError | None = None
     """Why it stopped early. What came before is still written."""
@@ -51,10 +53,13 @@ class Run:
         self._progress = progress
 
     def complete(self, start_time: float, *, warm: bool) -> None:
-        if warm:
-            self._study()
-        if not self.interrupted:
-            self._track(start_time)
+        with self._sources(start_time) as sources:
+            for recording, source in zip(self._recordings, sources, strict=True):
+                recording.looks.fit(source.info)
+            if warm:
+                self._study()
+            if not self.interrupted:
+                self._track(sources)
         for recording, path in zip(self._recordings, self._outputs.videos, strict=False):
             if not self.interrupted:
                 self._draw(recording, path, start_time)
@@ -64,14 +69,13 @@ class Run:
             for recording, source in zip(self._recordings, sources, strict=True):
                 recording.pipeline.study(readable(self._read(recording, source, "Learning the scene")))
 
-    def _track(self, start_time: float) -> None:
-        with self._sources(start_time) as sources:
-            self._outputs.make_folders()
-            frames = heapq.merge(*map(self._frames, self._recordings, sources), key=lambda frame: frame.time)
-            if self._outputs.events:
-                write_log(self._outputs.events, frames)
-            else:
-                deque(frames, maxlen=0)
+    def _track(self, sources: Sequence[Source]) -> None:
+        self._outputs.make_folders()
+        frames = heapq.merge(*map(self._frames, self._recordings, sources), key=lambda frame: frame.time)
+        if self._outputs.events:
+            write_log(self._outputs.events, frames)
+        else:
+            deque(frames, maxlen=0)
         for recording, path in zip(self._recordings, self._outputs.mot, strict=False):
             write_mot(path, recording.ledger.rows())
 
@@ -79,7 +83,8 @@ class Run:
         with open_source(recording.address, start_time) as source:
             pictures = readable(self._read(recording, source, "Drawing"))
             fps = source.info.fps or ASSUMED_FPS
-            write_video(path, pictures, recording.ledger.rows(), fps, Overlay(recording.totals))
+            rows, labels = recording.ledger.rows(), recording.ledger.labels(recording.totals.labels)
+            write_video(path, pictures, rows, labels, fps, Overlay(recording.totals))
 
     @contextmanager
     def _sources(self, start_time: float = 0.0) -> Iterator[list[Source]]:
@@ -89,7 +94,7 @@ class Run:
 
     def _frames(self, recording: Recording, source: Source) -> Iterator[Frame]:
         try:
-            for frame in play(recording.pipeline, self._read(recording, source, "Tracking")):
+            for frame in play(recording.pipeline, self._read(recording, source, "Tracking"), recording.looks):
                 recording.ledger.add(frame)
                 recording.totals.add(frame.events)
                 recording.frame_count += 1

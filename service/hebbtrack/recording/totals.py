@@ -1,5 +1,6 @@
 """What happened on one recording's lines and in its zones."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
@@ -14,6 +15,8 @@ class Totals:
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
+        self.labels: dict[str, str | None] = {}
+        """The latest of each track that was not merged away."""
         self._standing: dict[str, Event] = {}
 
     def add(self, events: Iterable[Event]) -> None:
@@ -22,6 +25,20 @@ class Totals:
                 del self._standing[event.key]
             elif event.key:
                 self._standing[event.key] = event
+            elif event.track and event.type is EventType.TRACK_MERGED:
+                del self.labels[event.track]
+            elif event.track:
+                self.labels[event.track] = event.label
+
+    def by_label(self) -> dict[str | None, "Totals"]:
+        """The commonest first. An event counts under its track's last label. Empty if no track has one."""
+        parts = {label: Totals(self.layout) for label, _ in Counter(self.labels.values()).most_common()}
+        for track, label in self.labels.items():
+            parts[label].labels[track] = label
+        for event in self._standing.values():
+            if event.track in self.labels:
+                parts[self.labels[event.track]].add([event])
+        return parts if any(parts) else {}
 
     def crossings(self, line: Line, direction: Direction) -> list[Event]:
         return [event for event in self._standing.values() if event.line == line.name and event.direction is direction]

@@ -1,7 +1,7 @@
 """The annotated video."""
 
 import colorsys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from pathlib import Path
 
@@ -22,7 +22,12 @@ GOLDEN_TURN = 0.618  # neighbouring ids get far-apart hues
 
 
 def write_video(
-    path: Path, pictures: Iterable[Picture], rows: NDArray[np.void], fps: float, overlay: Overlay | None = None
+    path: Path,
+    pictures: Iterable[Picture],
+    rows: NDArray[np.void],
+    labels: Mapping[int, str],
+    fps: float,
+    overlay: Overlay,
 ) -> None:
     """H.264 with a ledger's `rows` drawn in. Each frame keeps its own time, so uneven rates play true."""
     numbers = rows["frame"].copy()
@@ -36,9 +41,8 @@ def write_video(
                     stream.width, stream.height = (side + side % 2 for side in (picture.width, picture.height))
                 first, last = np.searchsorted(numbers, (picture.number - TRAIL_FRAMES, picture.number + 1))
                 image = to_bgr(picture)
-                if overlay:
-                    overlay.draw(image, picture.time)
-                _annotate(image, rows[first:last], picture.number)
+                overlay.draw(image, picture.time)
+                _annotate(image, rows[first:last], labels, picture.number)
                 frame = av.VideoFrame.from_ndarray(image, format="bgr24")
                 frame.pts, frame.time_base = round(picture.offset_s / TICK), TICK
                 output.mux(stream.encode(frame))
@@ -47,7 +51,7 @@ def write_video(
         raise SettingError(f"cannot write {path}: {error.strerror}") from None
 
 
-def _annotate(image: NDArray[np.uint8], recent: NDArray[np.void], number: int) -> None:
+def _annotate(image: NDArray[np.uint8], recent: NDArray[np.void], labels: Mapping[int, str], number: int) -> None:
     line = stroke_px(image)
     for row in recent[recent["frame"] == number]:
         colour = [255 * part for part in colorsys.hsv_to_rgb(row["id"] * GOLDEN_TURN % 1, 0.65, 1.0)]
@@ -56,4 +60,4 @@ def _annotate(image: NDArray[np.uint8], recent: NDArray[np.void], number: int) -
         cv2.polylines(image, [feet], False, colour, max(line // 2, 1), cv2.LINE_AA)
         left, top, width, height = np.rint(row["box"]).astype(int).tolist()
         cv2.rectangle(image, (left, top), (left + width, top + height), colour, 1 if row["occluded"] else line)
-        draw_label(image, str(row["id"]), left, top, colour)
+        draw_label(image, f"{labels.get(row['id'], '')} {row['id']}".lstrip(), left, top, colour)

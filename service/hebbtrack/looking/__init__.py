@@ -1,0 +1,1 @@
+"""Where a run in this process gets its detections: from a file, from a model, or from the caller."""
