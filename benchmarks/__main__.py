@@ -12,6 +12,8 @@ from benchmarks.ablation import ablation_tables
 from benchmarks.accuracy import accuracy_tables, scene_table
 from benchmarks.classifiers import classifier_tables
 from benchmarks.counts.tables import count_tables
+from benchmarks.detections import detection_tables
+from benchmarks.detector.tables import detector_tables
 from benchmarks.footage import DATA_VARIABLE, PETS
 from benchmarks.papers.fallas_moya.tables import fallas_moya_tables
 from benchmarks.papers.htm_speed import htm_tables
@@ -87,9 +89,25 @@ def counts(context: typer.Context, seed: Annotated[int, typer.Option(min=0)] = 0
 
 
 @app.command()
+def detections(context: typer.Context, seed: Annotated[int, typer.Option(min=0)] = 0) -> None:
+    """Scores with a detector's boxes at every frame and at one look a second, each against its target."""
+    show(detection_tables(context.obj, seed))
+
+
+@app.command()
 def classifiers(context: typer.Context) -> None:
     """The tracking score and CPU cost of each classifier. It needs real footage."""
     show(classifier_tables(_required(context.obj)))
+
+
+@app.command()
+def detector(
+    context: typer.Context,
+    seconds: Annotated[float, typer.Option(min=5, help="How long each service is watched.")] = 60.0,
+    cache: Annotated[Path, typer.Option(file_okay=False, help="For the model, and PyTorch to export it.")] = CACHE,
+) -> None:
+    """DETR on ONNX Runtime: its boxes, its HOTA, and what it costs live cameras. It needs real footage and MediaMTX."""
+    show(detector_tables(_required(context.obj), cache, seconds))
 
 
 @app.command()

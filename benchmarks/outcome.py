@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from benchmarks.footage import Footage
 from benchmarks.metrics import Scores, score
 from benchmarks.rows import Rows
+from hebbtrack.looking.looks import NO_LOOKS, Looks
 from hebbtrack.recording.ledger import Ledger, numbering
 from hebbtrack.tracking import play
 from hebbtrack_workers.picture import Picture
@@ -41,23 +42,23 @@ class Accuracy:
     by_identity: Scores
 
 
-def record(pipeline: Pipeline, pictures: Iterable[Picture]) -> Outcome:
+def record(pipeline: Pipeline, pictures: Iterable[Picture], looks: Looks = NO_LOOKS) -> Outcome:
     numbers = numbering()
     live = Ledger(numbers, live=True, by_identity=False)
     final = Ledger(numbers, live=False, by_identity=False)
     by_identity = Ledger(numbers, live=False, by_identity=True)
-    frames = list(play(pipeline, pictures))
+    frames = list(play(pipeline, pictures, looks))
     for frame in frames:
         for ledger in (live, final, by_identity):
             ledger.add(frame)
     return Outcome(frames, live.rows(), final.rows(), by_identity.rows(), dict(numbers), final.track_count)
 
 
-def measure(footage: Footage, setup: Setup = DEFAULTS, *, warm: bool = False) -> Accuracy:
+def measure(footage: Footage, setup: Setup = DEFAULTS, *, warm: bool = False, looks: Looks = NO_LOOKS) -> Accuracy:
     pipeline = Pipeline(footage.name, setup)
     if warm:
         pipeline.study(footage.pictures())
-    outcome = record(pipeline, footage.pictures())
+    outcome = record(pipeline, footage.pictures(), looks)
     return Accuracy(
         live=score(footage.truth, outcome.live),
         final=score(footage.truth, outcome.final),
