@@ -61,7 +61,7 @@ def upto(start: int, stop: int) -> range:
 
 
 @pixel_kernel
-def clear(plane: Bytes, areas: Areas) -> None:
+def clear(plane: Bytes | Singles, areas: Areas) -> None:
     """A map that is kept, and cleared only where it was drawn on, leaves the processor's cache to other things."""
     for area in range(len(areas)):
         for y in upto(areas[area, 0], areas[area, 1]):

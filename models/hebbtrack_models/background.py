@@ -27,7 +27,7 @@ NO_PACE = Pace(0.0, 0.0, 0.0)
 
 
 class Difference(NamedTuple):
-    """The next picture overwrites its planes and its foreground."""
+    """The next picture overwrites its planes, and the one after that its foreground, which another thread may show."""
 
     planes: Bytes
     """The picture in the background's light, so that targets keep their colours when the light changes."""
@@ -56,23 +56,25 @@ class Background:
         times_s = np.full_like(self.noise, self._age_s), np.zeros_like(self.noise)
         self._model = Model(self.colour, self.noise, planes[0].copy(), *times_s, stirring.blank_cells(*shape))
         self._seen = Difference(planes.copy(), np.zeros(shape, np.uint8), np.zeros((0, 4), np.int64))
+        self._spare = self._seen._replace(foreground=np.zeros(shape, np.uint8))
         self._tiles = stirring.blank_tiles(*shape)
         self._light_step_s = self._glanced_s = self._unlearned_s = self._unrest = 0.0
         self._may_glance = False
 
     def glance(self, planes: Bytes, held: Bytes, elapsed_s: float) -> Difference | None:
         """As the last `subtract`, but only where the picture stirs. None if it is time to look at all of it."""
-        if not self._may_glance or self._glanced_s + elapsed_s >= WHOLE_EVERY_S:
+        if not self._may_glance:
             return None
+        # Even if all is to be looked at: still tiles are then credited with seconds, which no newcomer must get.
         unrest = _wake(planes, held, self._model.cells, self._cell_light, self._limits, self._tiles)
-        if unrest > min(self._unrest + NEW_UNREST, WIDE_UNREST):
+        if unrest > min(self._unrest + NEW_UNREST, WIDE_UNREST) or self._glanced_s + elapsed_s >= WHOLE_EVERY_S:
             return None
         self._unrest = min(self._unrest, unrest)
         self._glanced_s += elapsed_s
         self._unlearned_s += elapsed_s
         pace = self._take_pace() if self._unlearned_s >= LEARN_EVERY_S else NO_PACE
-        areas = _glance(planes, held, self._tiles, self._removal, self._model, self._limits, pace, self._seen)
-        self._seen = Difference(self._seen.planes, self._seen.foreground, areas)
+        areas = _glance(planes, held, self._tiles, self._removal, self._model, self._limits, pace, self._spare)
+        self._seen, self._spare = Difference(self._spare.planes, self._spare.foreground, areas), self._seen
         return self._seen
 
     def subtract(self, planes: Bytes, held: Bytes, elapsed_s: float, shadow_depth: float = 0.0) -> Difference:
@@ -80,7 +82,7 @@ class Background:
         glanced_s, self._glanced_s = self._glanced_s, 0.0
         self._unlearned_s += elapsed_s
         self._measure_light(planes, held, glanced_s + elapsed_s)
-        relit, foreground, _ = self._seen
+        (relit, foreground, _), self._spare = self._spare, self._seen
         self.brightness, grain = pixels.survey(relit, self.colour)
         if grainy := grain > GRAINY * self.brightness:
             relit[:] = list(map(_smoothed, relit, self.colour))
@@ -157,11 +159,13 @@ def _glance(
     model: Model,
     limits: Limits,
     pace: Pace,
-    last: Difference,
+    old: Difference,
 ) -> Areas:
-    """Bring the `last` difference up to date. Tiles that have just calmed get their background back."""
-    (rows, columns), (relit, foreground, areas) = held.shape, last
+    """Bring an old difference up to date. Tiles that have just calmed get their background back."""
+    (rows, columns), (relit, foreground, areas) = held.shape, old
     clear(foreground, areas)
+    # What covered them has gone. Else the times of all who pass would add up, as if one of them had stayed.
+    clear(model.still_s, stirring.areas_of(tiles, JUST_CALMED, JUST_CALMED, rows, columns))
     lighting.remove(planes, removal, model.colour, stirring.areas_of(tiles, JUST_CALMED, STIRRED, rows, columns), relit)
     areas = stirring.areas_of(tiles, STIRRED, STIRRED, rows, columns)
     pixels.step(relit, held, areas, model, limits, pace, foreground)

@@ -46,7 +46,11 @@ class Gauge:
         self.best = min(float(odds.max(initial=max(faded, LEAST_BEST))), MOST_BEST)
         order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores >= LEAST_SCORE)]
         boxes, pixels = np.zeros(len(order), BOX), np.clip(corners[order], 0, 1) * (2 * shape[::-1])
-        boxes["index"], boxes["sureness"], boxes["slot"] = order, np.minimum(1 - (self.best - odds[order]) / _span(self.best), 1), -1
+        boxes["index"], boxes["sureness"], boxes["slot"] = (
+            order,
+            np.minimum(1 - (self.best - odds[order]) / _span(self.best), 1),
+            -1,
+        )
         return boxes[: _sift(pixels, boxes, shape[1])]
 
 

@@ -55,7 +55,11 @@ SIGHT_NOISE = 0.03  # heights, for a target in full view
 CROWD_NOISE = 8.0  # times more, for a window that only its colours place, where another overlaps it
 NEWCOMER_NOISE = 0.06
 COAST_S = 2.0  # a hidden target is not assumed to keep its course for much longer than this
-LED_COAST_S, COURSE_S = 5.0, 0.5  # one that a detector leads is not drawn to a hiding place, so its course is all there is
+LED_FOR_S = 10.0  # after its last box: the detector may have died
+LED_COAST_S, COURSE_S = (
+    5.0,
+    0.5,
+)  # one that a detector leads is not drawn to a hiding place, so its course is all there is
 HIDING_COVER = 0.4  # the share of a target that a place must hide, to be worth considering
 HIDING_NOISE = 0.08  # heights, from a second of being hidden there
 
@@ -105,7 +109,7 @@ def predict(targets: Records, elapsed_s: float, heights: Singles, priors: Record
 @kernel
 def is_outlined(target: Record) -> bool:
     """Whether it takes its size from the foreground, and not from a detector alone."""
-    return bool(not target.vouched or target.trust > 0.5)
+    return bool(not target.vouched or target.trust > 0.5 or target.undetected_s > LED_FOR_S)
 
 
 @kernel

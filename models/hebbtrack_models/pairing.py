@@ -17,7 +17,10 @@ LED_COST, HIDDEN_COST = 0.5, 1.0  # of two tracks on one body, the one that has 
 STARTING_SURENESS = 0.35  # a less sure box only keeps a track going that can be seen anyway
 SUPPORT = 0.6  # of a window that has only a box to show for itself
 AGREEMENT = 0.2  # of its size: a window that is further from its box has fitted something else
-HIDDEN_SHARE, MISSED_SHARE = 0.7, 0.3  # of its area that another has: one in front, and one that was seen when it was not
+HIDDEN_SHARE, MISSED_SHARE = (
+    0.7,
+    0.3,
+)  # of its area that another has: one in front, and one that was seen when it was not
 ATTACHED_SHARE = 0.35  # of the larger
 CROWDED_SHARE = 0.6
 
@@ -35,7 +38,11 @@ def arcs(
                 costs[i, j] = 0.0 if box.slot == window.slot else np.inf
             elif box.sureness >= STARTING_SURENESS or prior.support > 0:
                 cost = min(_strangeness(window, prior, box), _strangeness(prior, prior, box))
-                cost += UNSURE_COST * (1 - box.sureness) + LED_COST * window.led + HIDDEN_COST * (window.support < SUPPORT / 2)
+                cost += (
+                    UNSURE_COST * (1 - box.sureness)
+                    + LED_COST * window.led
+                    + HIDDEN_COST * (window.support < SUPPORT / 2)
+                )
                 if cost < MISS_COST:
                     alike = _likeness(planes, templates[window.slot], window, box, colour_sharpness(brightness))
                     costs[i, j] = cost + COLOUR_WEIGHT * (1 - alike)
@@ -149,7 +156,9 @@ def _is_crowded(box: Record, known: Records) -> bool:
     covered = 0.0
     for window in known:
         covered += shared_area(box, window, 1.0) * (window.support >= SUPPORT / 2 or not window.led)
-    return bool(covered > CROWDED_SHARE * min(box.width, PERSON_ASPECT * box.height if is_upright(box) else np.inf) * box.height)
+    return bool(
+        covered > CROWDED_SHARE * min(box.width, PERSON_ASPECT * box.height if is_upright(box) else np.inf) * box.height
+    )
 
 
 @kernel

@@ -10,6 +10,7 @@ REACH = 2.5  # spreads
 GAP_WEIGHT = 0.1
 CARRY_S = 0.6  # for about this long, someone who goes out of sight walks on as they did
 COURSE_S = 0.8
+LEAST_SIZE_PX = 1.0  # a line through a size that jumps can end below zero
 
 
 @kernel
@@ -82,4 +83,5 @@ def smooth(times_s: Doubles, boxes: Doubles, weights: Doubles, upright: Flags, f
                 b0, b1 = b0 + w * filled[a + 1, j], b1 + w * dt * filled[a + 1, j]
             result[i - first, a] = (s2 * a0 - s1 * a1) / (s0 * s2 - s1 * s1)
             result[i - first, a + 1] = (s2 * b0 - s1 * b1) / (s0 * s2 - s1 * s1)
+    result[:, 2:] = np.maximum(result[:, 2:], LEAST_SIZE_PX)
     return result

@@ -6,6 +6,8 @@ the last one, and the less the pixels have to say.
 
 import math
 
+import numpy as np
+
 from hebbtrack_models.arrays import Doubles, Integers, Record, Records, kernel
 from hebbtrack_models.boxes import UPRIGHT_ASPECT, odds_of
 from hebbtrack_models.motion import is_outlined
@@ -25,6 +27,7 @@ PRESUMED_FOR_S, VOUCHED_FOR_S = 1.2, 2.5  # of looks that missed it in plain vie
 NEEDED_BELIEF_S, BELIEF_MEMORY_S = 0.04, 1.0
 # What shows no foreground is let in once it has moved, or the detector has been sure of it for a while.
 LEAST_TRAVEL, STILL_SURENESS, STILL_S = 0.25, 0.55, 6.0
+PLAIN_TRAVEL = 1.0  # which needs no box to show for it
 CERTAIN_ODDS = 4.6  # those of 0.99, which need no while
 
 
@@ -60,6 +63,20 @@ def heed(targets: Records, windows: Records, matched: Integers, period_s: float,
 
 
 @kernel
+def credible(targets: Records, silent: bool) -> Integers:
+    """The rows that are confirmed and no suspects.
+
+    One that has plainly travelled is none, if the detector is `silent` or has lost sight of it.
+    """
+    for target in targets:
+        x, y, height = target.origin
+        travelled = target.support > 0 and math.hypot(target.x - x, target.y - y) > PLAIN_TRAVEL * height
+        if target.suspect and travelled and (silent or not target.vouched):
+            target.suspect, target.roused = False, True
+    return np.array([row for row, target in enumerate(targets) if target.confirmed and not target.suspect], np.int64)
+
+
+@kernel
 def _believe(target: Record, window: Record, period_s: float, best: float, clear: float) -> None:
     target.belief_s = max(target.belief_s + period_s * (window.sureness - STARTING_SURENESS), 0.0)
     target.presumed, target.missed_s, target.undetected_s = True, 0.0, 0.0
@@ -77,7 +94,7 @@ def _believe(target: Record, window: Record, period_s: float, best: float, clear
         travel = min(math.hypot(target.x - x, target.y - y), math.hypot(window.seen_x - x, window.seen_y - y)) / height
         odds = target.odds_s / target.looked_s
         sure = odds > CERTAIN_ODDS or (odds > odds_of(STILL_SURENESS, best) and target.looked_s >= STILL_S)
-        walks = travel > LEAST_TRAVEL and window.sureness > STARTING_SURENESS
+        walks = travel > LEAST_TRAVEL and not window.presumed and window.sureness > STARTING_SURENESS
         target.roused = not sure and (walks or _agrees(window))
         target.suspect = not (sure or target.roused)
 

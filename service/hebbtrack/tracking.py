@@ -16,7 +16,7 @@ from hebbtrack.config.setup import setup_from_keywords
 from hebbtrack.looking.choosing import Choice, detector_settings
 from hebbtrack.looking.given import GivenDetections, from_caller
 from hebbtrack.looking.looks import NO_LOOKS, Looks, aside
-from hebbtrack_workers.association.associator import SILENCE_S
+from hebbtrack_workers.association.admission import SILENCE_S
 from hebbtrack_workers.classifiers import DEFAULT_CLASSIFIER
 from hebbtrack_workers.colour import from_rgb
 from hebbtrack_workers.detections import Detections

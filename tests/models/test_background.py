@@ -74,3 +74,18 @@ def test_the_noise_of_a_flicker_that_has_stopped_fades_though_nothing_stirs(sett
     settled.noise[:] = b.MAX_NOISE
     run(settled, paving(), 60)
     assert settled.noise.max() < 1
+
+
+def test_a_thing_that_arrives_just_when_a_whole_look_is_due_is_not_taken_for_scenery(settled):
+    thing = painted(paving(), box(80, 60, 8, 8), RED)
+    for planes, seconds in ((thing, 0.2), (paving(), 0.1), (paving(), WHOLE_EVERY_S - 0.4), (thing, 0.2)):
+        if settled.glance(planes, blank(), seconds) is None:
+            settled.subtract(planes, blank(), seconds)
+    assert_allclose(settled.colour, paving(), atol=5)
+
+
+def test_the_stay_of_a_thing_that_has_gone_is_not_added_to_the_next(settled):
+    run(settled, painted(paving(), box(80, 60, 8, 8), RED), 0.4)
+    assert settled._model.still_s.any()
+    run(settled, paving(), 0.4)
+    assert not settled._model.still_s.any()

@@ -51,3 +51,9 @@ def test_smoothing_is_a_local_straight_line_under_a_bell(path, upright):
 def test_a_single_step_is_its_own_path():
     box = np.array([[1.0, 2.0, 3.0, 4.0]])
     assert_allclose(smoothing.smooth(np.array([5.0]), box, np.ones(1), np.ones(1, bool), 0), box)
+
+
+def test_a_size_that_jumps_is_not_smoothed_to_below_zero():
+    boxes = np.full((10, 4), 60.0)
+    boxes[5:, 2:] = 3.0
+    assert (smoothing.smooth(np.arange(10) / 10, boxes, np.ones(10), np.ones(10, bool), 0)[:, 2:] > 0).all()

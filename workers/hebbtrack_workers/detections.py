@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hebbtrack_workers.picture import Picture
+
 MAX_DETECTIONS = 1000  # in one picture; DETR gives 100 and YOLO 300
 
 
@@ -19,6 +21,8 @@ class Detections(NamedTuple):
     scores: NDArray[np.float64]
     """From 0 to 1."""
     labels: tuple[str | None, ...]
+    picture: Picture | None = None
+    """With it, a late answer's newcomers are sought where they have gone since."""
 
 
 class Curiosity(IntEnum):

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 
 from hebbtrack_models.arrays import Bytes
-from hebbtrack_models.boxes import Gauge
-from hebbtrack_workers.association import hindsight, relinking
+from hebbtrack_workers.answers import Answers
+from hebbtrack_workers.association import relinking
 from hebbtrack_workers.association.associator import Associator
 from hebbtrack_workers.association.report import Report
 from hebbtrack_workers.association.roster import Roster
@@ -33,8 +33,6 @@ Result = TypeVar("Result")
 
 FIRST_ELAPSED_S = 0.04
 MAX_ELAPSED_S = 2.0  # nothing can be predicted across a longer gap, so whatever was in view is lost
-MAX_LATENESS_S = 8.0  # of a detector's answer; the tracks remember no further back
-MAX_PERIOD_S = 1.0  # the longest that one look can speak for
 
 
 class Pipeline:
@@ -54,7 +52,7 @@ class Pipeline:
         self.stage_s = {"ingest": 0.0, "classifier": 0.0, "associator": 0.0}
         """The time that each worker has taken so far."""
         self._lap_s = 0.0
-        self._gauge, self._clarity, self._looked_s = Gauge(), np.zeros(2), -math.inf
+        self._answers = Answers()
 
     def study(self, pictures: Iterable[Picture]) -> None:
         """Before the first step, learn the scene from a recording of it."""
@@ -65,7 +63,7 @@ class Pipeline:
         return self._scene.to_bytes() if self._scene else self._memory
 
     def foreground(self) -> Bytes:
-        """How surely each working pixel of the last picture was foreground, from 0 to 255."""
+        """How surely each working pixel was foreground, from 0 to 255. The map is intact until the step after next."""
         return self._ingest.foreground
 
     def step(self, picture: Picture, detections: Detections | None = None) -> Frame:
@@ -75,8 +73,8 @@ class Pipeline:
         ingest, associator = self._ingest, self._associator
 
         predictions = self._lap("associator", associator.predict(moment, ingest.heights))
-        look = None if detections is None else self._lap("associator", self._look(moment, detections))
         planes = shrink(picture, *ingest.scene.shape)
+        look = None if detections is None else self._answers.look(detections, moment, planes, self._roster.table)
         sightings = self._lap("ingest", ingest.observe(planes, moment, predictions, look))
         if ingest.scene.moved is not None:
             self._report.scene_changed(moment, ingest.scene.moved)
@@ -88,18 +86,7 @@ class Pipeline:
         return self._lap("associator", self._frame(picture))
 
     def curiosity(self) -> Curiosity:
-        return Curiosity.NEW if self._looked_s == -math.inf else self._associator.curiosity()
-
-    def _look(self, moment: Moment, detections: Detections) -> Look | None:
-        """None for an answer that is too late to be of use, or older than the last."""
-        offset_s, corners, scores, labels = detections
-        if not max(self._looked_s, moment.offset_s - MAX_LATENESS_S) < offset_s <= moment.offset_s:
-            return None
-        period_s, self._looked_s = min(offset_s - self._looked_s, MAX_PERIOD_S), offset_s
-        boxes = self._gauge.boxes(corners, scores, self._ingest.scene.shape, period_s)
-        if offset_s < moment.offset_s:
-            hindsight.bring_forward(self._roster.table, boxes, offset_s)
-        return Look(boxes, labels, period_s, self._gauge.best, self._clarity)
+        return Curiosity.NEW if self._answers.last_s == -math.inf else self._associator.admission.curiosity()
 
     def _follow(self, moment: Moment, predictions: Predictions, sightings: Sightings, look: Look | None) -> None:
         ingest, classifier, associator, identities = self._ingest, self._classifier, self._associator, self._identities

@@ -5,20 +5,19 @@ from collections.abc import Collection
 
 import numpy as np
 
-from hebbtrack_models import dissimilarity, flow, vouching
-from hebbtrack_models.arrays import Integers, Records, Singles
+from hebbtrack_models import dissimilarity, flow
+from hebbtrack_models.arrays import Integers, Singles
 from hebbtrack_models.views import VIEW
 from hebbtrack_models.windows import WINDOW
-from hebbtrack_workers.association import following, hindsight, relinking, trail
-from hebbtrack_workers.association.lifecycle import NEVER, Turn
+from hebbtrack_workers.association import following, relinking, trail
+from hebbtrack_workers.association.admission import Admission
+from hebbtrack_workers.association.lifecycle import Turn
 from hebbtrack_workers.association.report import Report
 from hebbtrack_workers.association.roster import Roster, new_id
-from hebbtrack_workers.detections import Curiosity
 from hebbtrack_workers.messages import Lesson, Look, Match, Moment, Opinions, Predictions, Sightings, Visit
 from hebbtrack_workers.results import EndReason, EventType
 
 RELINK_S = 0.1
-SILENCE_S = 5.0  # a detector that has not answered for so long is not waited for
 
 _ENDINGS = {Turn.LEFT: EndReason.LEFT, Turn.LOST: EndReason.LOST}
 _CHANGES = {
@@ -31,9 +30,7 @@ _CHANGES = {
 
 class Associator:
     def __init__(self, roster: Roster, report: Report, *, relink: bool, labels: frozenset[str] | None = None) -> None:
-        """With `labels`, other tracks are followed like any, but get no id and are not reported."""
-        self._labels = labels
-        self._looked_s: float | None = None
+        self.admission = Admission(roster, labels)
         self._roster = roster
         self._report = report
         self._relink_due_s = -math.inf if relink else math.inf
@@ -60,26 +57,19 @@ class Associator:
         if len(matched) > len(roster.names):
             roster.add(windows.take(matched[len(roster.names) :]))
         if look is not None:
-            self._heed(moment, look, windows, matched)
+            for row in self.admission.heed(moment.offset_s, look, windows, matched):
+                self._report.change(moment, row, EventType.TRACK_LABELLED)
         seen = np.zeros(len(matched), VIEW)
         roster.make_room(following.record(roster.table, windows, matched, sightings.heights, moment, seen))
         self._relink(moment)
         turns, teaching, walking = following.advance(roster.table, seen, matched, opinions.viewed_s, moment.offset_s)
         for row, turn, carrier in turns.tolist():
             self._announce(moment, row, turn, carrier)
-        if self._looked_s is not None or self._labels is not None:
-            self._admit(moment)
+        if self.admission.is_needed:
+            for row in self.admission.admit(moment.elapsed_s):
+                self._start(moment, row)
         labelled = {roster.names[row].label: matched.item(row) for row in teaching.tolist()}
         return self._lesson(matched, walking, labelled)
-
-    def curiosity(self) -> Curiosity:
-        table, names = self._roster.table, self._roster.names
-        confirmed = table.targets["confirmed"]
-        if any(known and not name.looks for name, known in zip(names, confirmed.tolist(), strict=False)):
-            return Curiosity.NEW
-        if (table.lives["doubt_since_s"] < NEVER).any():
-            return Curiosity.DOUBTFUL
-        return Curiosity.SETTLED if confirmed.any() else Curiosity.EMPTY
 
     def present(self) -> list[Visit]:
         return [visit for visit in self._roster.visits() if visit.identity]
@@ -108,38 +98,13 @@ class Associator:
             self._end(moment, row, _ENDINGS[turn])
         elif turn == Turn.ABSORBED:
             self._absorb(moment, row, carrier)
-        elif self._looked_s is None and self._labels is None:
+        elif not self.admission.is_needed:
             self._start(moment, row)
 
     def _start(self, moment: Moment, row: int) -> None:
         name = self._roster.names[row]
         name.id, name.identity = new_id(), new_id()
         self._report.start(moment, row)
-
-    def _heed(self, moment: Moment, look: Look, windows: Records, matched: Integers) -> None:
-        vouching.heed(self._roster.table.targets, windows, matched, look.period_s, look.best, look.clarity)
-        hindsight.spread(self._roster.table, moment.offset_s, look.period_s)
-        self._looked_s, seen = moment.offset_s, windows[["detection", "sureness"]].tolist()
-        for row, window in enumerate(matched.tolist()):
-            name, (detection, sureness) = self._roster.names[row], seen[window] if window >= 0 else (0, 0.0)
-            name.looks += 1
-            label = look.labels[detection - 1] if detection else None
-            if label is not None and name.ballot.vote(label, sureness, look.period_s) and name.id:
-                self._report.change(moment, row, EventType.TRACK_LABELLED)
-
-    def _admit(self, moment: Moment) -> None:
-        """Report the tracks that have a wanted label, and those with none while the detector is silent."""
-        if self._looked_s is None:
-            self._looked_s = moment.offset_s
-        table, silent = self._roster.table, moment.offset_s - self._looked_s > SILENCE_S
-        for row in np.flatnonzero(
-            table.targets["confirmed"] & ~table.targets["suspect"] & ~table.lives["over"]
-        ).tolist():
-            name = self._roster.names[row]
-            label = name.ballot.label
-            if not name.id and (self._labels is None or label in self._labels or (silent and label is None)):
-                hindsight.trim_start(table, row)
-                self._start(moment, row)
 
     def _end(self, moment: Moment, row: int, reason: EndReason) -> None:
         table = self._roster.table

@@ -13,10 +13,14 @@ LEAST_SHARE = 0.25  # of the union of a box and a track's step
 STILL_WITHIN, ROUSING_S = 0.15, 1.5  # of its height; and the time that a slow walker takes to get so far
 
 
-def bring_forward(table: Table, boxes: Records, offset_s: float) -> None:
-    """Match a late answer with the tracks as they were in its own picture, and move each box as its track has since."""
+def bring_forward(table: Table, boxes: Records, offset_s: float) -> Integers:
+    """Match a late answer with the tracks as they were in its own picture, and move each box as its track has since.
+
+    Returns the boxes that showed no track.
+    """
     rows, columns = flow.assign(*_arcs(table, boxes, offset_s))
     _move(table, boxes, rows, columns, offset_s)
+    return np.delete(np.arange(len(boxes)), columns)
 
 
 @kernel
@@ -66,6 +70,9 @@ def trim_start(table: Table, row: int) -> None:
     steps = trail.steps_of(table.trails[row], table.shelves)
     since_s = steps[-1].offset_s - MAX_BACKFILL_S
     for step in steps:
-        if table.targets[row].roused and np.hypot(step.x - steps[0].x, step.y - steps[0].y) < STILL_WITHIN * step.height:
+        if (
+            table.targets[row].roused
+            and np.hypot(step.x - steps[0].x, step.y - steps[0].y) < STILL_WITHIN * step.height
+        ):
             since_s = max(since_s, step.offset_s - ROUSING_S)
     trail.start_at(table.trails[row], table.shelves, trail.index(steps, since_s))

@@ -34,8 +34,8 @@ class Name:
     identity: str = ""
     """Both are given when it is first reported."""
     ballot: Ballot = field(default_factory=Ballot)
-    looks: int = 0
-    """How often a detector has looked at the picture since it began."""
+    is_looked_at: bool = False
+    """A detector has answered since it began."""
 
 
 class Table(NamedTuple):
