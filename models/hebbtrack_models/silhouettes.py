@@ -12,6 +12,7 @@ from hebbtrack_models.windows import span
 HEAD_HEIGHT, HEAD_WIDTH, TRUNK_WIDTH = 0.15, 0.35, 0.65  # shares of a person's box
 OTHER_WIDTH = 0.8
 BARE_SHARE = 0.15  # of a silhouette: with less foreground than this, the background has the target in it
+MOSTLY = 0.5
 TAINT_MARGIN = 0.06  # of a box's height, on every side
 
 
@@ -66,9 +67,15 @@ def heal(planes: Bytes, held: Bytes, model: Model, tainted: Bytes, foreground: B
 
 @kernel
 def presume(foreground: Bytes, tainted: Bytes, windows: Records) -> None:
-    """Draw the `presumed` windows' silhouettes on the tainted background. One that is clear of it is so no longer."""
+    """Draw the `presumed` windows' silhouettes on the tainted background. One that is clear of it is so no longer.
+
+    Any other that lies there has nothing to show for itself, and would keep the background from healing.
+    """
     for window in windows:
-        window.presumed = window.presumed and window.support > 0 and share_of(tainted, window) > 0
+        share = share_of(tainted, window)
+        if share > MOSTLY and not (window.presumed or window.detection):
+            window.support = 0.0
+        window.presumed = window.presumed and window.support > 0 and share > 0
         top, bottom = span(window.y, window.height, foreground.shape[0])
         for y in range(top, bottom if window.presumed else top):
             left, right = _across(window, y, foreground.shape[1])

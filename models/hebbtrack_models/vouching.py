@@ -21,7 +21,6 @@ TRUST_GAIN_S, TRUST_LOSS_S = 0.5, 3.0
 # Where this share of boxes hold a clean figure, outlines are trusted from the start, and this much longer.
 FULL_CLARITY, CLEAR_PATIENCE, CLARITY_MEMORY_S = 0.4, 0.9, 10.0
 FIRST_DOUBT_S = 1.0
-NARROWER, WIDER = 1.0, 0.3  # of the gain: a stride or a neighbour widens a box, and nothing narrows it
 JOLT = 0.05  # of its height: after a larger correction, the template is learned anew
 PRESUMED_FOR_S, VOUCHED_FOR_S = 1.2, 2.5  # of looks that missed it in plain view
 NEEDED_BELIEF_S, BELIEF_MEMORY_S = 0.04, 1.0
@@ -115,12 +114,11 @@ def _agree(target: Record, window: Record, period_s: float, clear: float) -> Non
     else:
         off = (dx * dx + dy * dy + (window.seen_height - target.height) ** 2) / (AGREEMENT * window.seen_height) ** 2
         target.trust *= math.exp(-worth_s * off * (1 - CLEAR_PATIENCE * clear) / TRUST_LOSS_S)
-    wider = window.seen_width / window.seen_height - target.box_aspect
-    share = 1.0 if not target.upright else WIDER if wider > 0 else NARROWER
-    target.box_aspect += share * math.sqrt(worth_s / (worth_s + SIZE_DRIFT_S)) * wider
+    size_gain = math.sqrt(worth_s / (worth_s + SIZE_DRIFT_S))
+    target.box_aspect += size_gain * (window.seen_width / window.seen_height - target.box_aspect)
     say = max(1 - target.trust / FULL_TRUST, 0.0)
     gain = say * math.sqrt(worth_s / (worth_s + DRIFT_S))
-    _correct(target, window, gain, say * math.sqrt(worth_s / (worth_s + SIZE_DRIFT_S)))
+    _correct(target, window, gain, say * size_gain)
 
 
 @kernel
@@ -128,6 +126,7 @@ def _correct(target: Record, window: Record, gain: float, size_gain: float) -> N
     dx, dy = gain * (window.seen_x - target.x), gain * (window.seen_y - target.y)
     taller = size_gain * (window.seen_height - target.height)
     before = target.aspect if target.upright else target.width / target.height
+    # A shadow or a neighbour widens an outline, and a pair widens a box. Nothing narrows either.
     aspect = min(before, target.box_aspect) if is_outlined(target) else target.box_aspect
     target.nudge[0], target.nudge[1], target.nudge[3] = dx, dy, taller
     target.nudge[2] = aspect * (target.height + taller) - before * target.height
