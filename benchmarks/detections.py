@@ -61,7 +61,7 @@ class Trial(NamedTuple):
 
 def detection_tables(data: Path | None, seed: int = 0) -> Iterator[Table]:
     if data is not None:
-        trials = []
+        trials: list[Trial] = []
         for name in dict.fromkeys(sequence for sequence, _ in PEERS):
             files = {data / name / file: peer for (sequence, file), peer in PEERS.items() if sequence == name}
             trials += run_trials(filmed(data / name), files)

@@ -60,6 +60,7 @@ def track(
 ) -> None:
     """Track recordings, as fast as they go."""
     from hebbtrack.config import load_settings
+    from hebbtrack.looking.choosing import Choice
     from hebbtrack.recording.outputs import plan_outputs
     from hebbtrack.recording.planning import detection_files, plan_cameras, plan_looks, plan_recordings
     from hebbtrack.recording.run import Run
@@ -68,10 +69,11 @@ def track(
 
     use_one_thread()
     started = parse_time(start_time)
-    settings = load_settings(config, classifier=classifier)
+    settings = load_settings(config, detector, classifier=classifier)
     cameras = plan_cameras(len(sources), settings, calibration or (), labels, one_classifier=bool(classifier))
     files = detection_files(len(sources), detections or ())
-    looks = plan_looks(cameras, settings, files, model=detector, every_s=detect_every, file_label=detections_label)
+    model = None if files and detector is None else settings.detector  # a flag overrules the config file
+    looks = plan_looks(cameras, files, Choice(model, detect_every, detections_label))
     recordings = plan_recordings(sources, cameras, looks, live=live, by_identity=ids is Ids.IDENTITY)
     inputs = [
         *map(Path, sources),

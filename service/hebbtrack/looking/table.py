@@ -13,7 +13,7 @@ from typing import NamedTuple, TextIO
 import numpy as np
 from numpy.typing import NDArray
 
-# Ten hours at 25 frames a second with five boxes in each. They take 280 MB, and a quarter of a minute to read.
+# Ten hours at 25 frames a second with five boxes in each. Their rows take 280 MB, and some 20 s to read.
 MAX_LINES = 5_000_000
 MAX_LINE_LENGTH = 65_536  # a row may end in an embedding
 MAX_TITLE_LINES = 100

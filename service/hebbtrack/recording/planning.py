@@ -7,7 +7,7 @@ from pathlib import Path
 from hebbtrack.config import CameraSettings, Settings
 from hebbtrack.config.calibration import read_calibration
 from hebbtrack.config.setup import setup_from_keywords
-from hebbtrack.looking.choosing import Choice, detector_settings
+from hebbtrack.looking.choosing import Choice
 from hebbtrack.looking.looks import Looks
 from hebbtrack.recording.ledger import Ledger, numbering
 from hebbtrack.recording.run import Recording
@@ -49,20 +49,7 @@ def detection_files(source_count: int, given: Sequence[Path]) -> list[Path]:
     return list(given)
 
 
-def plan_looks(
-    cameras: Sequence[CameraSettings],
-    settings: Settings,
-    files: Sequence[Path],
-    *,
-    model: str | None,
-    every_s: float | None,
-    file_label: str | None,
-) -> list[Looks]:
-    """One for each camera. Files take the place of the config file's detector, and `model` that of its model."""
-    detector = None if files else settings.detector
-    if model is not None:
-        detector = detector_settings((detector.model_dump() if detector else {}) | {"model": model})
-    choice = Choice(detector, every_s, file_label)
+def plan_looks(cameras: Sequence[CameraSettings], files: Sequence[Path], choice: Choice) -> list[Looks]:
     return [choice.looks(file, camera.labels) for camera, file in zip_longest(cameras, files)]
 
 

@@ -35,7 +35,7 @@ def _rows(
     yield [shape.name, *cells(totals, shape)]
     nothing = cells(Totals(totals.layout), shape)
     for label, part in parts.items():
-        own = cells(part, shape)
+        own: list[str] = cells(part, shape)
         if own != nothing:
             yield [f"  {label}", *own]
 

@@ -131,8 +131,8 @@ def _tracks_on(connection: sa.Connection, camera: str, drawn: Line | Zone, span:
     (owed,) = _owed(connection, figures.find(connection, camera, [figures.shape_of(drawn)]), span)
     reach_ms = visits.longest_ms(connection, camera) + SLACK_MS
     stored = tallies.marks_around(connection, owed.figure, span[0] - reach_ms, min(span[1] + reach_ms, FOREVER_MS))
-    numbers = np.concatenate([stored["track"], owed.marks["track"]])
-    return numbers[numbers != tallies.NOBODY]
+    numbers: NDArray[np.int64] = np.concatenate([stored["track"], owed.marks["track"]])
+    return numbers.compress(numbers != tallies.NOBODY)
 
 
 def _heat_of_paths(connection: sa.Connection, camera: str, span: Span, labels: Wanted = None) -> Grid:

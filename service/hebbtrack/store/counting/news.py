@@ -78,7 +78,7 @@ def _not_shown(findings: Findings, track: int, label: int, events: Sequence[Logg
     shown, stay = findings.marks[findings.marks["track"] == track], findings.stays.get(track, Kind.EXITED)
     after_ms = shown["time_ms"].max(initial=findings.bookmarks[track].through_ms - RECENT_MS)
     for event in events:
-        time_ms, kind = to_ms(parse_time(event["time"])), _KINDS[event.get("direction", event["type"])]
+        time_ms, kind = to_ms(parse_time(event["time"])), _KINDS[event.get("direction") or event["type"]]
         is_shown = ((shown["kind"] == kind) & (abs(shown["time_ms"] - time_ms) <= SAME_MS)).any()
         if time_ms >= after_ms and not is_shown and stay in _FOLLOWS.get(kind, [stay]):
             stay = kind

@@ -51,7 +51,7 @@ def _peaks(record: Record, edges_ms: NDArray[np.int64]) -> NDArray[np.int64]:
     steps = arrivals(record.marks)
     keys = np.sort((record.marks["time_ms"] * 2 + (steps > 0))[steps != 0], kind="stable")  # nearly in order already
     inside = record.inside + np.concatenate([[0], np.cumsum((keys & 1) * 2 - 1)])
-    peaks = inside[keys.searchsorted(edges_ms[:-1] * 2, "right")]
+    peaks: NDArray[np.int64] = inside[keys.searchsorted(edges_ms[:-1] * 2, "right")]
     entries = np.flatnonzero(keys & 1)
     np.maximum.at(peaks, edges_ms.searchsorted(keys[entries] >> 1, "right") - 1, inside[entries + 1])
     return peaks

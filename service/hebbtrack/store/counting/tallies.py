@@ -55,7 +55,8 @@ def joined(*marks: Marks) -> Marks:
 
 def arrivals(marks: Marks) -> NDArray[np.int8]:
     """1 for an entry, -1 for an exit, and 0 for any other mark."""
-    return (marks["kind"] == Kind.ENTERED).astype(np.int8) - (marks["kind"] == Kind.EXITED)
+    steps: NDArray[np.int8] = np.subtract(marks["kind"] == Kind.ENTERED, marks["kind"] == Kind.EXITED, dtype=np.int8)
+    return steps
 
 
 def marks_around(connection: sa.Connection, figure: Figure, after_ms: int, before_ms: int) -> Marks:
