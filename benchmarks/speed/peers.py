@@ -2,11 +2,11 @@
 
 import os
 import subprocess
-import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from benchmarks.environment import environment
 from hebbtrack_workers.errors import HebbtrackError
 from hebbtrack_workers.hosting.launch import ONE_THREAD
 
@@ -17,19 +17,9 @@ PEERS = {"MOG2 and BoT-SORT at 288 rows": ("BoTSORT", "288"), "MOG2 and ByteTrac
 
 def peer_ways(cache: Path) -> dict[str, Callable[[Path], float]]:
     """By name, what gives the CPU seconds of each further frame of a video."""
-    python = _environment(cache / "peers")
+    failure = "the peers could not be installed; --no-peers leaves them out"
+    python = environment(cache / "peers", REQUIREMENTS, failure, "--no-deps")
     return {name: partial(_cpu_s, python, arguments) for name, arguments in PEERS.items()}
-
-
-def _environment(folder: Path) -> Path:
-    python, installed = folder / "bin" / "python", folder / REQUIREMENTS.name
-    if not (python.exists() and installed.exists() and installed.read_text() == REQUIREMENTS.read_text()):
-        subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
-        install = subprocess.run([python, "-m", "pip", "install", "--quiet", "--no-deps", "-r", REQUIREMENTS])
-        if install.returncode:
-            raise HebbtrackError("the peers could not be installed; --no-peers leaves them out")
-        installed.write_text(REQUIREMENTS.read_text())
-    return python
 
 
 def _cpu_s(python: Path, arguments: tuple[str, ...], video: Path) -> float:
