@@ -21,9 +21,10 @@ from hebbtrack_workers.hosting.pacing import Backoff
 
 logger = logging.getLogger(__name__)
 
-# How soon it notices a camera that has come online, or its own death between looks. A camera with no picture to
-# give holds it up as long.
+# How soon it notices a camera that has come online, or its own death between looks.
 POLL_S = 0.25
+# After a camera had no new picture to give, so that with no `every_s` it is not asked in a tight loop.
+NO_PICTURE_S = 0.02
 # A model is loaded again with only the time that the cameras leave over.
 RELOADING_S = 600.0
 # One view's shape may not suit the model. So many failures in a row are likelier a device that needs a fresh start.
@@ -98,7 +99,7 @@ class Detector:
         """Returns False if the model failed."""
         still = await self._supervisor.still(camera, loaded.fit)
         if still is None:
-            await asyncio.sleep(POLL_S)
+            await asyncio.sleep(NO_PICTURE_S)
             return True
         looked = await link.look(still.picture, self._settings.timeout_s)
         self._schedule.spend(looked.cpu_s)

@@ -12,6 +12,7 @@ from hebbtrack_workers.hosting.pacing import Throttle
 from hebbtrack_workers.hosting.reporter import Reporter
 from hebbtrack_workers.picture import Picture
 from hebbtrack_workers.pipeline import Pipeline
+from hebbtrack_workers.setup import Setup
 
 CURIOSITY_RATE = 5.0  # a second; a look takes longer than a fifth of one, so nothing sooner would be of use
 
@@ -48,7 +49,8 @@ class Looks:
 @cache
 def rehearse() -> None:
     """Compile what only a detector's answers reach, once in a process, or the first of them would cost frames."""
-    pipeline, chroma = Pipeline("rehearsal"), np.full((144, 192), 128, np.uint8)
+    pipeline = Pipeline("rehearsal", Setup(labels=frozenset({"person"})))
+    chroma = np.full((144, 192), 128, np.uint8)
     for number in range(1, 25):
         luma, left = np.full((288, 384), 128, np.uint8), 40 + 8 * number
         luma[100:180, left : left + 24] = 220 if number > 1 else 128
