@@ -10,7 +10,9 @@ import pytest
 
 import hebbtrack
 from hebbtrack.schemas.cameras import CameraOptions
-from hebbtrack.store import cameras
+from hebbtrack.store import cameras, labels
+from hebbtrack.store.counting import census
+from hebbtrack.store.counting.figures import FOREVER_MS
 from hebbtrack.store.database import Database
 from hebbtrack_workers.results import Direction, Event, EventType
 from tests.support.records import NOON, commit, logged, merged, started, store
@@ -106,3 +108,12 @@ def test_the_events_that_close_a_crashed_track_have_its_last_label(database):
     commit(database, lambda transaction: transaction.interrupt())
     closed = [(event["type"], event["label"]) for event in logged(database)[3:5]]
     assert closed == [("event.retracted", "dog"), ("track.ended", "dog")]
+
+
+def test_a_heat_map_by_label_has_a_limit_that_other_labels_do_not_count_against(database, monkeypatch):
+    monkeypatch.setattr(census, "MAX_HEAT_VISITS", 1)
+    store(database, [*visit("anna", 0, "person"), *visit("bert", 1, "person"), *visit("rex", 2, "dog")])
+    with database.transaction() as connection:
+        assert census.heat(connection, "hall", (0, FOREVER_MS), labels.wanted(connection, ["dog"])).sum() == 7500
+        with pytest.raises(hebbtrack.SettingError, match="at most 1 tracks"):
+            census.heat(connection, "hall", (0, FOREVER_MS), labels.wanted(connection, ["person"]))
