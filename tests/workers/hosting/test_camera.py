@@ -161,4 +161,4 @@ def test_cameras_that_are_too_much_for_their_host_slow_down_alike_and_say_so(mon
         assert status.frames_dropped > 0
         assert status.lag_s > 0.04
         assert set(status.stage_s) == {"decode", "ingest", "classifier", "associator"}
-        assert min(status.stage_s.values()) > 0
+        assert min(status.stage_s[stage] for stage in ("decode", "ingest", "associator")) > 0  # nobody to classify
