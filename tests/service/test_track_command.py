@@ -70,7 +70,10 @@ def test_live_rows_begin_only_once_a_track_is_announced(hebbtrack, visits):
     assert hebbtrack("track", visits, "--mot", "final.txt") == 0
     assert hebbtrack("track", visits, "--mot", "live.txt", "--events", "log.jsonl", "--live") == 0
     announced = next(event for event in events("log.jsonl") if event["type"] == "track.started")
-    assert rows("final.txt")[0, 0] < rows("live.txt")[0, 0] == round(float(announced["time"][17:-1]) * FPS) + 1
+    final, live = rows("final.txt"), rows("live.txt")
+    assert live[0, 0] == round(float(announced["time"][17:-1]) * FPS) + 1
+    leads = [live[live[:, 1] == track][0, 0] - final[final[:, 1] == track][0, 0] for track in set(final[:, 1])]
+    assert 0 <= min(leads) < max(leads)
 
 
 def test_with_identities_someone_who_comes_back_keeps_their_number(hebbtrack, visits):

@@ -101,7 +101,7 @@ class _LooksAside(Looks):
             self._failing = True
             return None
         self._failing &= answer is None
-        return answer
+        return None if answer is None else answer._replace(picture=picture)
 
 
 @contextmanager
