@@ -39,7 +39,7 @@ class Script:
     ready = True
     host_restarts = 0
 
-    def __init__(self, events_a_frame: int, writer: Writer, hub: Hub, *_: object) -> None:
+    def __init__(self, events_a_frame: int, writer: Writer, hub: Hub, *_: object, **__: object) -> None:
         self._events_a_frame = events_a_frame
         self._writer = writer
         self._hub = hub

@@ -111,6 +111,7 @@ def near(points):
 def downloaded_rows(page, label):
     with page.expect_download() as download:
         button(page, label).click()
+    assert download.value.path().read_text("utf-8").startswith("\ufeff")
     return list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
 
 

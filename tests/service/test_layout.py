@@ -88,6 +88,8 @@ def test_a_retraction_names_its_target_in_the_log_and_leaves_the_totals(tmp_path
     totals = Totals(Layout(zones=(hall := Zone("hall", ()),)))
     totals.add(events)
     assert (len(totals.of_zone(hall, EventType.ZONE_ENTERED)), totals.peak_occupancy(hall)) == (3, 2)
+    totals.add([Event(kind, 6, "camera", zone="hall", key=kind) for kind in (EventType.ZONE_EXITED, entries[0].type)])
+    assert totals.peak_occupancy(hall) == 2
 
 
 def test_drawn_over_rest_they_are_shown_and_kept_and_count_without_ending_a_track(tmp_path):

@@ -66,6 +66,7 @@ class Broker:
         wait_for_port(self.port)
 
     def stop(self) -> None:
+        assert self.process
         self.process.terminate()
         self.process.wait()
 

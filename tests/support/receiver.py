@@ -21,7 +21,7 @@ class Post(NamedTuple):
 
     @property
     def events(self) -> list[dict[str, Any]]:
-        return json.loads(self.body)["events"]
+        return list(json.loads(self.body)["events"])
 
 
 def status(code: int, *headers: str) -> bytes:

@@ -141,5 +141,6 @@ def _sums(
 def _shown(series: Series, start_ms: int, end_ms: int, summed: Sums) -> Count:
     shared = {"start": start_ms / 1000, "end": end_ms / 1000, "camera": series.camera, **summed._asdict()}
     if isinstance(series.drawn, Line):
-        return LineCount.model_validate(shared | {"line": series.drawn.name})
+        names = {"line": series.drawn.name, "in_name": series.drawn.in_name, "out_name": series.drawn.out_name}
+        return LineCount.model_validate(shared | names)
     return ZoneCount.model_validate(shared | {"zone": series.drawn.name})

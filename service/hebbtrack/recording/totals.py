@@ -47,11 +47,11 @@ class Totals:
         return [event for event in self._standing.values() if event.zone == zone.name and event.type is kind]
 
     def peak_occupancy(self, zone: Zone) -> int:
-        """Whoever leaves at the moment when another comes was there with them."""
+        """Whoever leaves at the moment when another comes was not there with them, as in the service's counts."""
         entries, exits = (
             times_of(self.of_zone(zone, kind)) for kind in (EventType.ZONE_ENTERED, EventType.ZONE_EXITED)
         )
-        return int((np.arange(1, len(entries) + 1) - exits.searchsorted(entries)).max(initial=0))
+        return int((np.arange(1, len(entries) + 1) - exits.searchsorted(entries, "right")).max(initial=0))
 
 
 def times_of(events: Iterable[Event]) -> Doubles:

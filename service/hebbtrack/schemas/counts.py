@@ -1,10 +1,11 @@
 """What happened on a line or in a zone, in one bucket of time."""
 
 from enum import StrEnum
+from typing import Annotated
 
 from pydantic import Field
 
-from hebbtrack.schemas.base import Duration, Metres, Output
+from hebbtrack.schemas.base import OMITTED_IF_NONE, Duration, Metres, Output
 from hebbtrack.schemas.times import Time
 
 
@@ -29,6 +30,9 @@ class LineCount(Count, serialize_by_alias=True, validate_by_name=True):
     line: str
     inward: int = Field(alias="in")
     outward: int = Field(alias="out")
+    in_name: Annotated[str | None, OMITTED_IF_NONE] = None
+    out_name: Annotated[str | None, OMITTED_IF_NONE] = None
+    """Your own words for the two directions, if the line has any."""
 
 
 class ZoneCount(Count):

@@ -19,13 +19,14 @@ from tests.support.service import serving
 from tests.support.walkers import DOOR, TILL, crossing, points_at
 
 FORMULA = '=cmd|"x",y;@z'
+LINES = {"door": {}, FORMULA: {"directions": {"in": "leaving"}}}
 CONFIG = {
     "cameras": [
         {
             "id": "hall",
             "url": "sim://plaza",
             "enabled": False,
-            "lines": [{"name": name, "from": DOOR.start, "to": DOOR.end} for name in ("door", FORMULA)],
+            "lines": [{"name": name, "from": DOOR.start, "to": DOOR.end, **more} for name, more in LINES.items()],
             "zones": [{"name": "till", "polygon": TILL.polygon, "loitering_s": 2}],
         },
         {"id": "yard", "url": "sim://plaza", "enabled": False},
@@ -200,6 +201,12 @@ def test_a_stalled_export_holds_no_snapshot_and_gives_no_more_of_someone_erased(
     assert database.empty_journal()
     assert len(first.rows) < 2 * points.PAGE_POINTS
     assert sum(len(part.rows) for parts in pages for part in parts) == 0
+
+
+def test_counts_have_the_users_words_for_the_directions(shop):
+    door, worded, _ = shop.items("/v1/counts")
+    assert (worded["in_name"], "out_name" in worded, "in_name" in door) == ("leaving", False, False)
+    assert [row["in_name"] for row in table(shop, what="counts")] == ["", "leaving", ""]
 
 
 def test_a_name_is_no_formula_in_a_spreadsheet(shop):

@@ -26,16 +26,17 @@ class Looks:
         self._answers: deque[Detections] = deque(maxlen=1)
         self._asking = Throttle()
         self._told: Curiosity | None = None
-        self._shown_s: float | None = None
+        self._shown: Picture | None = None
 
     def is_new(self, picture: Picture) -> bool:
         """True once for each picture: a slow camera's is not worth a second look."""
-        before_s, self._shown_s = self._shown_s, picture.offset_s
-        return before_s != picture.offset_s
+        before, self._shown = self._shown, picture
+        return before is None or before.offset_s != picture.offset_s
 
     def receive(self, answer: Answer) -> None:
         if answer.timeline == self.timeline:
-            self._answers.append(answer.detections)
+            shown = self._shown if self._shown and self._shown.offset_s == answer.detections.offset_s else None
+            self._answers.append(answer.detections._replace(picture=shown))
 
     def take(self) -> Detections | None:
         return self._answers.pop() if self._answers else None
@@ -55,6 +56,7 @@ def rehearse() -> None:
         luma, left = np.full((288, 384), 128, np.uint8), 40 + 8 * number
         luma[100:180, left : left + 24] = 220 if number > 1 else 128
         boxes = np.array([[left - 8, 100, left + 16, 180], [300, 20, 324, 100]]) / (384, 288, 384, 288)
-        late = Detections((number - 1) / 8, boxes, np.full(2, 0.99), ("person", "person"))
-        pipeline.step(Picture(luma, chroma, chroma, number, number / 8, number / 8), None if number % 3 else late)
+        picture = Picture(luma, chroma, chroma, number, number / 8, number / 8)
+        late = Detections((number - 1) / 8, boxes, np.full(2, 0.999), ("person", "person"), picture)
+        pipeline.step(picture, None if number % 3 else late)
         pipeline.curiosity()

@@ -35,7 +35,7 @@ EVENT_COLUMNS = [
     column for name in Event.model_fields for column in [f"{name}_{part}" for part in _PARTS.get(name, ())] or [name]
 ]
 _ZONE_COLUMNS = list(ZoneCount.model_fields)
-COUNT_COLUMNS = ["local_start", *_ZONE_COLUMNS[:3], "line", "in", "out", *_ZONE_COLUMNS[3:]]
+COUNT_COLUMNS = ["local_start", *_ZONE_COLUMNS[:3], "line", "in", "out", "in_name", "out_name", *_ZONE_COLUMNS[3:]]
 
 
 def track_pages(database: Database, wanted: TrackFilter) -> Iterator[list[StoredTrack]]:

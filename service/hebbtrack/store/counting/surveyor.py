@@ -57,6 +57,7 @@ class Surveyor:
         if (layouts := self._layouts()) != self._drawn:
             self._behind = await self._writer.write(lambda transaction: _redraw(transaction.connection, layouts))
             self._drawn = layouts
+            self._due_s = 0.0  # a new figure is owed all of each long track under way, which may be too much to answer
         if time.monotonic() >= self._due_s:
             for camera in await asyncio.to_thread(self._cameras_under_way):
                 while await self._take(survey.of_queue, camera):
