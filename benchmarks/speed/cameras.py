@@ -67,7 +67,7 @@ def camera_results(run: Run) -> Results:
         f" {TRIAL_S * run.length:g} s."
     )
     yield Table("Cameras on one core", columns, rows, note)
-    measure = f"RTSP cameras on one core, {LEAST_ANALYSED:.0%} of frames analysed"
+    measure = f"RTSP cameras on one core, {LEAST_ANALYSED:.0%} of frames analysed, a client taking events"
     yield Finding(measure, most, TARGET_CAMERAS, more_is_better=True)
     yield from _delay_results(half)
 
@@ -96,7 +96,7 @@ def _trial(site: Site, cameras: int, query: str, length: float) -> _Trial:
         delays = _listen(stream, TRIAL_S * length - STATUS_AGE_S)
         elapsed_s, cpu_s, analysed, dropped = np.subtract(_counts(site), first).tolist()
     # A camera that is offline, or is sent too little, drops nothing.
-    sent = max(analysed + dropped, cameras * FPS * (elapsed_s - STATUS_AGE_S))
+    sent = max(analysed + dropped, cameras * FPS * elapsed_s)
     return _Trial(cameras, analysed / sent, cpu_s / elapsed_s, delays)
 
 

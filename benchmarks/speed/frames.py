@@ -23,12 +23,14 @@ from benchmarks.speed.chart import draw_chart
 from benchmarks.speed.peers import peer_ways
 from benchmarks.speed.run import Finding, Results, Run
 from benchmarks.table import Table
+from hebbtrack.tracking import MAX_READ_AHEAD
 from tests.support.service import HEBBTRACK
 from tests.support.video import write_video
 
 TRACK = "`hebbtrack.track`"
 TARGETS = {videos.STANDARD: 1.35, videos.FULL_HD: 1.2, videos.ULTRA_HD: 1.2}
 _SHORTEST_VIDEO = 2  # frames
+_UNTIMED = MAX_READ_AHEAD - 1  # by then, tracking has used up what it read ahead at the start
 
 Ways = Mapping[str, Callable[[Path], float]]
 """By name, what gives the CPU seconds of each further frame of a video."""
@@ -72,7 +74,8 @@ def _measure(name: str, video: Path, ways: Ways, repeats: int) -> tuple[Table, d
 
 
 def _per_further_item_s(items: Iterator[object]) -> float:
-    next(items)
+    for _ in range(_UNTIMED):
+        next(items)
     began_s = time.process_time()
     count = sum(1 for _ in items)
     return (time.process_time() - began_s) / count
