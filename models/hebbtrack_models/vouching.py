@@ -93,7 +93,7 @@ def _believe(target: Record, window: Record, period_s: float, best: float, clear
         travel = min(math.hypot(target.x - x, target.y - y), math.hypot(window.seen_x - x, window.seen_y - y)) / height
         odds = target.odds_s / target.looked_s
         sure = odds > CERTAIN_ODDS or (odds > odds_of(STILL_SURENESS, best) and target.looked_s >= STILL_S)
-        walks = travel > LEAST_TRAVEL and not window.presumed and window.sureness > STARTING_SURENESS
+        walks = travel > LEAST_TRAVEL and window.sureness > (STILL_SURENESS if window.presumed else STARTING_SURENESS)
         target.roused = not sure and (walks or _agrees(window))
         target.suspect = not (sure or target.roused)
 
