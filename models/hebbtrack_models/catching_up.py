@@ -10,7 +10,8 @@ SPEED, MAX_REACH = (1.1, 0.3), (1.5, 0.5)  # across and down, in heights a secon
 CORE = (0.3, 0.4)  # half of the part of a box that is sought: its flanks hold the background
 SOUGHT_PX = 24  # the height at which it is sought
 CLEAR_GAIN = 0.8  # a move must bring the mismatch down to this share
-GONE_LEVELS = 18.0  # if the most alike is this far off, it has gone, and its box must start no track
+# How unlike itself a target may look where it has moved to, and where it was. Else it has gone, and starts no track.
+MOVED_LEVELS, STAYED_LEVELS = 18.0, 8.0
 MAX_SOUGHT = 32
 
 
@@ -27,10 +28,11 @@ def follow(before: Bytes, now: Bytes, boxes: Records, rows: Integers, elapsed_s:
             sought, area = _sample(before, low, high, step), _sample(now, low - step * back, high + step * on, step)
             mismatch = cv2.matchTemplate(area, sought, cv2.TM_SQDIFF)
             least, _, place, _ = cv2.minMaxLoc(mismatch)
-            if least > GONE_LEVELS**2 * sought.size:
-                box["sureness"] = 0.0
-            elif least < CLEAR_GAIN * mismatch[back[1], back[0]]:
+            staying = mismatch[back[1], back[0]]
+            if least < min(CLEAR_GAIN * staying, MOVED_LEVELS**2 * sought.size):
                 box["x"], box["y"] = centre + step * (place - back)
+            elif staying > STAYED_LEVELS**2 * sought.size:
+                box["sureness"] = 0.0
 
 
 def _sample(planes: Bytes, low: Integers, high: Integers, step: int) -> Bytes:

@@ -55,7 +55,7 @@ SIGHT_NOISE = 0.03  # heights, for a target in full view
 CROWD_NOISE = 8.0  # times more, for a window that only its colours place, where another overlaps it
 NEWCOMER_NOISE = 0.06
 COAST_S = 2.0  # a hidden target is not assumed to keep its course for much longer than this
-LED_FOR_S = 10.0  # after its last box: the detector may have died
+LED_FOR_S, VOUCHED_AT_MOST_S = 10.0, 60.0  # after its last box: the detector may have died
 LED_COAST_S, COURSE_S = (
     5.0,
     0.5,
@@ -87,6 +87,8 @@ def predict(targets: Records, elapsed_s: float, heights: Singles, priors: Record
             target.velocity[:] *= np.exp(-dt / (COAST_S if is_outlined(target) else LED_COAST_S))
         target.unseen_s += dt
         target.undetected_s += dt
+        if target.undetected_s > VOUCHED_AT_MOST_S:
+            target.vouched = target.presumed = False
         _move(target, target.velocity[0] * dt, target.velocity[1] * dt, heights)
         for axis in range(2):
             p = target.covariance[axis]

@@ -7,7 +7,7 @@ work as for anyone else; and what they uncover is background at once, with no gh
 
 from hebbtrack_models.arrays import Bytes, Record, Records, kernel, pixel_kernel, upto
 from hebbtrack_models.pixels import Model
-from hebbtrack_models.windows import span
+from hebbtrack_models.windows import shared_area, span
 
 HEAD_HEIGHT, HEAD_WIDTH, TRUNK_WIDTH = 0.15, 0.35, 0.65  # shares of a person's box
 OTHER_WIDTH = 0.8
@@ -66,6 +66,16 @@ def heal(planes: Bytes, held: Bytes, model: Model, tainted: Bytes, foreground: B
 
 
 @kernel
+def _is_before_a_vehicle(window: Record, windows: Records) -> bool:
+    """Or anything else that is wide and presumed. That holds the taint anyway, and is large enough to stand before."""
+    for other in windows:
+        is_wide = other.presumed and not other.upright
+        if is_wide and shared_area(window, other, 1.0) > MOSTLY * window.width * window.height:
+            return True
+    return False
+
+
+@kernel
 def presume(foreground: Bytes, tainted: Bytes, windows: Records) -> None:
     """Draw the `presumed` windows' silhouettes on the tainted background. One that is clear of it is so no longer.
 
@@ -73,7 +83,7 @@ def presume(foreground: Bytes, tainted: Bytes, windows: Records) -> None:
     """
     for window in windows:
         share = share_of(tainted, window)
-        if share > MOSTLY and not (window.presumed or window.detection):
+        if share > MOSTLY and not (window.presumed or window.detection or _is_before_a_vehicle(window, windows)):
             window.support = 0.0
         window.presumed = window.presumed and window.support > 0 and share > 0
         top, bottom = span(window.y, window.height, foreground.shape[0])

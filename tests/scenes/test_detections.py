@@ -10,6 +10,7 @@ from benchmarks.footage import simulated
 from benchmarks.metrics import score
 from benchmarks.outcome import record
 from benchmarks.scenes import SCENES
+from benchmarks.scenes.car import Car
 from benchmarks.scenes.staging import LEFT, RIGHT, Place, Wait, across, outside, people, route, stage
 from hebbtrack.looking.looks import Looks
 from hebbtrack_workers.association.admission import SILENCE_S
@@ -72,6 +73,10 @@ def test_a_dummy_that_the_detector_is_unsure_of_is_not_reported():
     ]
 
 
+def test_a_parked_car_that_drives_off_between_two_looks_is_reported():
+    assert_one_final_track_each(watched_with(SCENES["car-leaves"](0), every=48, says=lambda *_: (None, 0.9)), 0.5)
+
+
 def test_a_modest_detector_finds_someone_who_never_moves_too():
     assert_one_final_track_each(watched_with(bystander(), every=12, says=lambda *_: ("person", 0.85)))
 
@@ -79,6 +84,13 @@ def test_a_modest_detector_finds_someone_who_never_moves_too():
 @pytest.mark.parametrize(("every", "late"), [(1, 0), (12, 0), (12, 4)])
 def test_those_of_the_first_frame_are_followed_and_leave_no_ghost(every, late):
     assert_one_final_track_each(watched_with(SCENES["in-first-frame"](0), every=every, late=late), 0.7)
+
+
+def test_someone_whom_the_detector_misses_is_kept_in_front_of_a_parked_car():
+    walk = route(0.5, outside(LEFT, 12.8), Place(-2, 12.8), Wait(7), outside(RIGHT, 12.8), speed_m_s=2)
+    scene = stage([Car(9, (150, 36, 40), route(0, Place(-2, 14), Wait(60))), *people(0, walk)], 14, 0)
+    watched = watched_with(scene, every=12, says=lambda target, _: ("car", SURE) if target == 9 else None)
+    assert_one_final_track_each(watched)
 
 
 def test_a_pair_that_the_foreground_cannot_part_is_split():
@@ -111,6 +123,19 @@ def test_a_label_is_settled_by_vote_and_each_change_is_told():
     assert watched.outcome.frames[-1].tracks[0].label == "person"
 
 
+def test_those_who_leave_before_their_answer_comes_are_reported():
+    setup = Setup(labels=frozenset({"car"}))
+    assert_one_final_track_each(watched_with(SCENES["road"](0), setup, every=15, late=15, says=lambda *_: ("car", 0.9)))
+
+
+def test_a_late_answer_is_no_look_at_someone_who_came_since():
+    scene, pipeline = stage(people(0, across(1, LEFT, 10)), 3, 0), Pipeline("scene")
+    detector = Detector(simulated("scene", scene).truth, every=999, late=30)
+    for picture in scene.pictures():
+        pipeline.step(picture, detector.at(picture))
+    assert pipeline.curiosity() is Curiosity.NEW
+
+
 def test_only_the_wanted_labels_are_reported():
     setup = Setup(labels=frozenset({"person"}))
     watched = watched_with(
@@ -125,6 +150,11 @@ def test_when_the_detector_dies_tracking_goes_on_and_nobody_is_held_back():
     watched = watched_with(stage(people(0, *walks), 12, 0), Setup(labels=frozenset({"person"})), until_s=0.5)
     assert_one_final_track_each(watched)
     assert watched.events_of(2, EventType.TRACK_STARTED)[0].label is None
+
+
+def test_a_detector_that_dies_over_an_empty_view_is_not_waited_for():
+    scene = stage(people(0, across(SILENCE_S + 1, LEFT, 10)), SILENCE_S + 4, 0)
+    assert_one_final_track_each(watched_with(scene, Setup(labels=frozenset({"person"})), until_s=0.5))
 
 
 def test_a_box_inside_a_mask_starts_nothing():
@@ -154,3 +184,10 @@ def test_a_camera_is_most_curious_about_a_track_that_has_not_been_looked_at():
         curiosities.append(pipeline.curiosity())
     assert (curiosities[0], curiosities[47]) == (Curiosity.EMPTY, Curiosity.NEW)
     assert Curiosity.EMPTY < curiosities[48] < Curiosity.NEW
+
+
+def test_a_false_box_just_before_the_detector_dies_gives_no_track_for_ever():
+    picture, pipeline = next(iter(stage([], 1, 0).pictures())), Pipeline("scene")
+    assert pipeline.step(picture, Detections(0.0, np.array([[0.4, 0.3, 0.45, 0.6]]), np.array([SURE]), (None,))).tracks
+    frames = [pipeline.step(replace(picture, number=n + 1, offset_s=n / 2, time=n / 2)) for n in range(1, 160)]
+    assert [event.reason for frame in frames for event in frame.events if event.reason] == [EndReason.LOST]

@@ -36,4 +36,4 @@ class Answers:
             if detections.picture is not None and len(unmoved):
                 before = shrink(detections.picture, *shape)
                 catching_up.follow(before, planes, boxes, unmoved, moment.offset_s - offset_s)
-        return Look(boxes, detections.labels, period_s, self._gauge.best, self._clarity)
+        return Look(boxes, detections.labels, period_s, self._gauge.best, self._clarity, offset_s)

@@ -35,6 +35,8 @@ class Look(NamedTuple):
     """The log-odds that a sureness of 1 stands for."""
     clarity: Doubles
     """The camera's record of how well the foreground has agreed with boxes: see `vouching.heed`."""
+    offset_s: float
+    """Of the picture that the detector saw."""
 
 
 class Sightings(NamedTuple):

@@ -90,6 +90,14 @@ def test_rows_that_two_families_share_need_the_layout_to_be_set(tmp_path):
     assert "do not fit the layout yolov8 with 3 class names: output0 1x189x8" in refusal(path, layout=Layout.YOLOV8)
 
 
+def test_decoded_boxes_of_no_known_unit_are_refused(tmp_path):
+    text = """g (float[1, 3, 96, 96] image) => (int64[1, 1] labels, float[1, 1, 4] boxes, float[1, 1] scores) {
+        labels = Identity(classes)  boxes = Identity(pixels)  scores = Identity(sureness) }"""
+    constants = {"classes": [[1]], "pixels": [[[20.0, 20, 38, 76]]], "sureness": [[0.9]]}
+    path = graphs.write_graph(tmp_path / "pixels.onnx", text, {"names": repr(list(graphs.NAMES))}, **constants)
+    assert "has no input orig_target_sizes" in refusal(path)
+
+
 def test_logits_are_never_guessed_at(tmp_path):
     write_detr(tmp_path)
     assert "set `layout` to detr or rt-detr" in refusal(tmp_path, classes=["a", "b", "c", "nothing"])

@@ -14,6 +14,7 @@ from hebbtrack_workers.detections import Curiosity
 from hebbtrack_workers.messages import Look
 
 SILENCE_S = 5.0  # a detector that has not answered for so long is not waited for
+SPARSE_S = 1.5  # nor, after so long, by a suspect that has plainly travelled: it may be gone by the next look
 
 
 class Admission:
@@ -31,17 +32,22 @@ class Admission:
         vouching.heed(self._roster.table.targets, windows, matched, look.period_s, look.best, look.clarity)
         hindsight.spread(self._roster.table, now_s, look.period_s)
         detections, surenesses = windows["detection"].tolist(), windows["sureness"].tolist()
+        confirmed_s = self._roster.table.lives["confirmed_s"].tolist()
         for row, (name, window) in enumerate(zip(self._roster.names, matched.tolist(), strict=True)):
-            name.is_looked_at = True
-            label = look.labels[detections[window] - 1] if window >= 0 and detections[window] else None
+            is_boxed = window >= 0 and detections[window] > 0
+            name.is_looked_at = name.is_looked_at or is_boxed or confirmed_s[row] <= look.offset_s
+            label = look.labels[detections[window] - 1] if is_boxed else None
             if label is not None and name.ballot.vote(label, surenesses[window], look.period_s):
                 yield row
 
-    def admit(self, elapsed_s: float) -> Iterator[int]:
-        """The rows to report from now on. While the detector is silent, a track needs no label."""
+    def wait(self, elapsed_s: float) -> None:
+        """For every picture, as a detector may die while the view is empty."""
         self._silent_s += elapsed_s
+
+    def admit(self) -> Iterator[int]:
+        """The rows to report from now on. While the detector is silent, a track needs no label."""
         table = self._roster.table
-        for row in vouching.credible(table.targets, self._silent_s > SILENCE_S).tolist():
+        for row in vouching.credible(table.targets, self._silent_s > SPARSE_S).tolist():
             name = self._roster.names[row]
             if not name.id and not table.lives["over"][row] and self._is_wanted(name.ballot.label):
                 hindsight.trim_start(table, row)
@@ -55,6 +61,11 @@ class Admission:
         if (table.lives["doubt_since_s"] < NEVER).any():
             return Curiosity.DOUBTFUL
         return Curiosity.SETTLED if any(confirmed) else Curiosity.EMPTY
+
+    def is_overlooked(self, row: int) -> bool:
+        """Whether it is held back only for want of a look. One that leaves so is reported, or it never would be."""
+        name, target = self._roster.names[row], self._roster.table.targets[row]
+        return bool(target["confirmed"] and not (name.id or name.is_looked_at or target["suspect"]))
 
     def _is_wanted(self, label: str | None) -> bool:
         return self._labels is None or label in self._labels or (label is None and self._silent_s > SILENCE_S)

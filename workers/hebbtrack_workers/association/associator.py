@@ -38,6 +38,7 @@ class Associator:
         self._forgotten: list[int] = []
 
     def predict(self, moment: Moment, heights: Singles) -> Predictions:
+        self.admission.wait(moment.elapsed_s)
         table = self._roster.table
         priors = np.zeros(len(table.targets), WINDOW)
         following.predict(table.targets, table.lives, moment.elapsed_s, heights, priors)
@@ -66,7 +67,7 @@ class Associator:
         for row, turn, carrier in turns.tolist():
             self._announce(moment, row, turn, carrier)
         if self.admission.is_needed:
-            for row in self.admission.admit(moment.elapsed_s):
+            for row in self.admission.admit():
                 self._start(moment, row)
         labelled = {roster.names[row].label: matched.item(row) for row in teaching.tolist()}
         return self._lesson(matched, walking, labelled)
@@ -95,6 +96,8 @@ class Associator:
         if turn in _CHANGES:
             self._report.change(moment, row, _CHANGES[turn])
         elif turn in _ENDINGS:
+            if turn == Turn.LEFT and self.admission.is_overlooked(row):
+                self._start(moment, row)
             self._end(moment, row, _ENDINGS[turn])
         elif turn == Turn.ABSORBED:
             self._absorb(moment, row, carrier)

@@ -35,7 +35,7 @@ class Name:
     """Both are given when it is first reported."""
     ballot: Ballot = field(default_factory=Ballot)
     is_looked_at: bool = False
-    """A detector has answered since it began."""
+    """A detector has answered for a picture in which it was confirmed or boxed."""
 
 
 class Table(NamedTuple):

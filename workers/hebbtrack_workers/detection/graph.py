@@ -42,6 +42,7 @@ class Graph:
         if len(images) != 1 or not _takes_a_picture(images[0]) or any(each.type not in NUMBER_TYPES for each in inputs):
             found = one_line(", ".join(f"{each.name} {each.type} {each.shape}" for each in inputs))
             raise SettingError(f"does not take one picture as floats of 1 x 3 x height x width, but {found}")
+        self.takes_target_size = any(each.name == TARGET_SIZE for each in inputs)
         height, width = map(_fixed, images[0].shape[2:])
         self.size = (width, height) if width and height else None
         """Width and height, unless it takes any."""

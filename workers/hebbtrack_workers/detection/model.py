@@ -10,7 +10,7 @@ import numpy as np
 from hebbtrack_workers.detection.classes import given_names, kept_names, own_names
 from hebbtrack_workers.detection.decoding import decode
 from hebbtrack_workers.detection.files import PREPROCESSOR, find_files
-from hebbtrack_workers.detection.graph import Graph
+from hebbtrack_workers.detection.graph import TARGET_SIZE, Graph
 from hebbtrack_workers.detection.layouts import Layout
 from hebbtrack_workers.detection.preparation import Preparation, preparation_for
 from hebbtrack_workers.detection.telling import family, tell
@@ -61,6 +61,8 @@ def load_model(
         if names is None:
             raise SettingError("does not name its classes: set `classes` to their names in order, or to coco")
         likely = layout or family(graph.output_names)
+        if likely is Layout.DECODED and not graph.takes_target_size:
+            raise SettingError(f"has no input {TARGET_SIZE}, so the unit of its boxes is not known")
         if layout is None and likely is Layout.DETR and (classes or not files.preprocessor):
             lack = "names of its own" if classes else PREPROCESSOR
             raise SettingError(f"could be of two kinds without {lack}: set `layout` to detr or rt-detr")
