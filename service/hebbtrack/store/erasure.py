@@ -13,6 +13,10 @@ from hebbtrack_workers.results import EventType
 
 # The log's oldest pages are the only ones whose rows SQLite moves about, as retention empties them.
 OLDEST_EVENTS = 100
+# A subscriber may be anywhere in the log, so its occupancy stays right only if both ends of every stay are still told.
+_OCCUPANCY_TYPES = (EventType.ZONE_ENTERED, EventType.ZONE_EXITED)
+# No more than the counts keep. A `key` holds the track's id.
+_ANONYMOUS_FIELDS = ("seq", "type", "time", "camera", "label", "zone", "dwell_s", "undoes", "target")
 
 
 class Person(NamedTuple):
@@ -57,7 +61,9 @@ def erase(connection: sa.Connection, person: Person) -> dict[int, Entry]:
 
 def _without(entry: Entry, ids: frozenset[str]) -> Entry:
     event = json.loads(entry.json)
-    if event["track"] in ids:
+    if event["track"] in ids and event.get("undoes", entry.type) in _OCCUPANCY_TYPES:
+        event = {field: value for field, value in event.items() if field in _ANONYMOUS_FIELDS}
+    elif event["track"] in ids:
         entry, event = Entry(entry.seq, EventType.REDACTED, "", ""), {"seq": entry.seq, "type": EventType.REDACTED}
     kept = {field: value for field, value in event.items() if field not in mentions.ID_FIELDS or value not in ids}
     return entry._replace(json=json.dumps(kept, separators=(",", ":"), ensure_ascii=False))

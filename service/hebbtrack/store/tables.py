@@ -137,7 +137,7 @@ figures = Table(
     Column("shape", Text, nullable=False),
     # The tracks that started before this are older than the figure, and are still to be counted for it.
     Column("backlog_ms", Integer, nullable=False),
-    # The end of the log when it was drawn.
+    # The end of the log when it was drawn, or last given a name.
     Column("since_seq", Integer, nullable=False),
     Index("ix_figures_shape", "camera", "shape", unique=True),
 )

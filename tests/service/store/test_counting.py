@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 import sqlalchemy as sa
 
+from hebbtrack.schemas.cameras import CameraOptions
 from hebbtrack.schemas.times import to_ms
-from hebbtrack.store import labels, paths, tables, tracks
+from hebbtrack.store import cameras, labels, paths, tables, tracks
 from hebbtrack.store.counting import census, figures, sums, survey, tallies
 from hebbtrack.store.counting.figures import FOREVER_MS, HOUR_MS
 from hebbtrack.store.counting.tallies import GRID, Kind
@@ -18,7 +19,7 @@ from hebbtrack_models import crossings
 from hebbtrack_workers.counting.layout import Layout, Line, Zone
 from hebbtrack_workers.counting.shapes import shapes_of
 from hebbtrack_workers.results import Direction, Event, EventType, PathPiece
-from tests.support.records import NOON, bytes_on_disk, commit, ended, logged, merged, started, store
+from tests.support.records import BOX, NOON, bytes_on_disk, commit, ended, logged, merged, started, store
 from tests.support.walkers import DOOR, TILL, crossing, draw, points_at, stored_paths, survey_all
 
 SHAPES = (DOOR, Line("aisle", (0.1, 0.5), (0.9, 0.6)), TILL, Zone("hall", ((0.1, 0.2), (0.7, 0.3), (0.3, 0.9))))
@@ -305,3 +306,53 @@ def test_a_crash_takes_back_what_the_path_never_came_to_and_ends_the_stay(databa
     assert end["reason"] == "interrupted"
     stays = totals(database, TILL)
     assert (stays.entered, stays.exited, stays.max_dwell_s) == (1, 1, pytest.approx(2, abs=0.002))
+
+
+def test_a_zone_that_is_renamed_and_renamed_back_has_nobody_leave_it(database):
+    def name_it(name):
+        zones = [{"name": name, "polygon": TILL.polygon, "loitering_s": TILL.loitering_s}]
+        saved = cameras.SavedCamera("hall", True, CameraOptions.model_validate({"zones": zones}))
+        commit(database, lambda transaction: cameras.save(transaction.connection, saved))
+
+    def tell(n, kind, after_s, zone):
+        store(database, [told(kind, f"a-{n}", after_s, zone=zone)], first_n=n)
+
+    name_it("till")
+    draw(database, {"hall": Layout(zones=(TILL,))})
+    start, _, piece = crossing("a", NOON)
+    store(database, [start, replace(piece, points=piece.points[:56])])
+    name_it("desk")
+    tell(3, EventType.ZONE_EXITED, 5.6, "till")
+    tell(4, EventType.ZONE_ENTERED, 5.7, "desk")
+    name_it("till")
+    tell(5, EventType.ZONE_EXITED, 6, "desk")
+    tell(6, EventType.ZONE_ENTERED, 6.1, "till")
+    assert totals(database, TILL)[2:5] == (1, 0, 0)
+    tell(7, EventType.ZONE_EXITED, 7, "till")
+    name_it("till")
+    assert totals(database, TILL)[2:5] == (1, 0, 1)
+
+
+def test_erasing_someone_in_a_zone_leaves_every_subscriber_a_right_occupancy(database, tmp_path):
+    def step(event):
+        return {"zone.entered": 1, "zone.exited": -1}.get(event.get("undoes", event["type"]), 0) * (
+            -1 if "undoes" in event else 1
+        )
+
+    draw(database, {"hall": Layout(zones=(TILL,))})
+    start, _, piece = crossing("a", NOON)
+    entry = replace(told(EventType.ZONE_ENTERED, "secret-1", 4, zone="till"), box=BOX)
+    loitering = told(EventType.ZONE_LOITERING, "secret-2", 5, zone="till", dwell_s=1.0)
+    beyond_the_path = told(EventType.ZONE_EXITED, "secret-3", 7, zone="till", dwell_s=3.0, speed=1.0)
+    store(database, [start, replace(piece, points=piece.points[:61]), entry, loitering, beyond_the_path])
+    before = logged(database)
+    commit(database, lambda transaction: transaction.erase("who-a"))
+    after = logged(database)
+    for heard in range(len(before) + 1):
+        inside = list(itertools.accumulate(map(step, before[:heard] + after[heard:])))
+        assert (min(inside), max(inside), inside[-1]) == (0, 1, 0)
+    assert not {"track", "identity", "box", "key", "speed"} & set().union(*after[:-1])
+    assert after[2] == {"seq": 3, "type": "redacted"}
+    assert totals(database, TILL)[2:5] == (1, 0, 1)
+    assert database.empty_journal()
+    assert b"secret" not in bytes_on_disk(tmp_path / "hebbtrack.db")

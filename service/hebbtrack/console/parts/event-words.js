@@ -25,4 +25,5 @@ const WORDS = {
 };
 
 export const EVENT_TYPES = Object.keys(WORDS);
-export const eventWords = (event) => WORDS[event.type](event);
+/** What is left of an erased person's stay in a zone has no track. */
+export const eventWords = (event) => (event.zone && !event.track ? "Someone " : "") + WORDS[event.type](event);

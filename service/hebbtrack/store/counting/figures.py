@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from hebbtrack.store import log
 from hebbtrack.store.prepared import Prepared
 from hebbtrack.store.tables import bookmarks, figures, tallies, tracks
-from hebbtrack_workers.counting.layout import Line, Zone
+from hebbtrack_workers.counting.layout import Layout, Line, Zone
 
 HEAT = "heat"
 """The shape of the figure that holds where people were."""
@@ -72,6 +72,14 @@ def redraw(connection: sa.Connection, shapes: Mapping[str, Collection[str]]) -> 
         newest = sa.select(sa.func.max(tracks.c.started_ms) + 1).where(tracks.c.camera == camera)
         row = {"camera": camera, "shape": shape, "backlog_ms": connection.scalar(newest) or 0}
         connection.execute(sa.insert(figures), row | {"since_seq": log.last_seq(connection)})
+
+
+def rename(connection: sa.Connection, camera: str, old: Layout, new: Layout) -> None:
+    """A figure that takes a name disowns what the log has told under it, such as the exits when it last lost it."""
+    named = {(drawn.name, shape_of(drawn)) for drawn in old.shapes}
+    renamed = [shape_of(drawn) for drawn in new.shapes if (drawn.name, shape_of(drawn)) not in named]
+    theirs = figures.c.camera == camera, figures.c.shape.in_(renamed)
+    connection.execute(sa.update(figures).where(*theirs).values(since_seq=log.last_seq(connection)))
 
 
 def shorten_backlog(connection: sa.Connection, figure: Figure, backlog_ms: int) -> None:
