@@ -11,11 +11,15 @@ import numpy as np
 import pytest
 
 from hebbtrack.outlets.mqtt import today
+from hebbtrack.schemas.cameras import NewCamera
 from hebbtrack.schemas.times import format_time
+from hebbtrack.store.counting import census, figures, surveyor
+from hebbtrack_workers.counting.layout import Layout, Line
 from hebbtrack_workers.hosting.messages import Delivery
 from hebbtrack_workers.results import PATH_POINT, PathPiece
-from tests.support.records import NOON, started
+from tests.support.records import NOON, started, store
 from tests.support.site import site, until
+from tests.support.walkers import crossing, draw, survey_all
 
 DOOR = {"name": "door", "from": [0.5, 0], "to": [0.5, 1]}
 HALL = {"id": "hall", "url": "rtsp://127.0.0.1:1/", "enabled": False, "lines": [DOOR]}
@@ -62,6 +66,55 @@ def test_counts_fall_with_a_correction_outlast_a_restart_and_start_afresh_at_mid
             assert [topic for topic, _ in listener.heard].count("hebbtrack/cameras/hall/lines/door") == 1
             clock.time = lambda: NOON + 10 * 3600
             await shown(0, 0, "2026-05-01T22:00:00.000Z")
+
+    broker.start()
+    with broker.listening() as listener:
+        asyncio.run(run())
+
+
+def test_old_lines_keep_their_counts_while_a_new_one_is_being_counted(database, monkeypatch):
+    monkeypatch.setattr(today, "midnight_s", lambda *_: NOON - 3600)
+    monkeypatch.setattr(census, "MAX_OWED_VISITS", 2)
+    old, new = Line("old", (0.5, 0), (0.5, 1)), Line("new", (0.4, 0), (0.4, 1))
+    draw(database, {"hall": Layout((old,))})
+    store(database, [record for n in range(3) for record in crossing(str(n), NOON + 60 * n)])
+    survey_all(database, "hall")
+    draw(database, {"hall": Layout((old, new))})
+
+    def inward():
+        counter = today.Today(SimpleNamespace(database=database, writer=SimpleNamespace(commits=0)), None)
+        return [json.loads(text)["in"] for text in asyncio.run(counter.counts({"hall": (old, new)}))["hall"].values()]
+
+    assert inward() == [3, None]
+    survey_all(database, "hall")
+    assert inward() == [3, 3]
+
+
+def test_a_removed_cameras_sensors_go_and_come_back_with_its_counts(tmp_path, broker, monkeypatch):
+    monkeypatch.setattr(today, "midnight_s", lambda *_: NOON - 3600)
+    monkeypatch.setattr(surveyor, "ROUND_S", 0.01)
+
+    def board():
+        return {topic: text for topic, text in dict(listener.board).items() if text and "/events/" not in topic}
+
+    async def run():
+        async with site(tmp_path, mqtt={"url": broker.url}) as here:
+
+            def shapes():
+                with here.service.database.transaction() as connection:
+                    return [figure.shape for figure in figures.of_camera(connection, "hall")]
+
+            records = tuple(crossing("a", NOON))
+            await here.service.writer.write(lambda transaction: transaction.deliver(Delivery(1, 1, records)))
+            await here.service.cameras.add(NewCamera.model_validate(HALL))
+            await until(lambda: len(shapes()) == 2 and sum(topic.endswith("/config") for topic in board()) == 4)
+            await until(lambda: "hebbtrack/status" in board())
+            before = board()
+            assert json.loads(before["hebbtrack/cameras/hall/lines/door"])["in"] == 1
+            await here.service.cameras.remove("hall")
+            await until(lambda: list(board()) == ["hebbtrack/status"] and shapes() == [figures.HEAT])
+            await here.service.cameras.add(NewCamera.model_validate(HALL))
+            await until(lambda: board() == before)
 
     broker.start()
     with broker.listening() as listener:

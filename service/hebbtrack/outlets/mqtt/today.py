@@ -71,13 +71,15 @@ class Today:
         return _Answer(commits, payloads, time.thread_time() - began_s)
 
     def _crossings(self, asked: _Question) -> list[tuple[int | None, int | None]]:
-        """None while the store is still going through the day's paths for a line that is new."""
+        """None for a new line while the store is still going through the day's paths. The others do not wait."""
         span, now_ms = (to_ms(asked.since_s), to_ms(asked.since_s) + SPAN_MS), to_ms(time.time())
         try:
             with self._service.database.transaction() as connection:
                 records = list(census.records(connection, asked.camera, asked.lines, span))
         except census.UnfinishedError:
-            return [(None, None)] * len(asked.lines)
+            if len(asked.lines) == 1:
+                return [(None, None)]
+            return [pair for line in asked.lines for pair in self._crossings(asked._replace(lines=(line,)))]
         return [(day.inward, day.outward) for one in records for day in sums.in_buckets(one, np.array(span), now_ms)]
 
 
