@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from hebbtrack.schemas.times import to_ms
+from hebbtrack.store.counting import occupancy
 from hebbtrack_models.arrays import Doubles
 from hebbtrack_workers.counting.layout import Layout, Line, Zone
 from hebbtrack_workers.results import Direction, Event, EventType
@@ -47,11 +49,11 @@ class Totals:
         return [event for event in self._standing.values() if event.zone == zone.name and event.type is kind]
 
     def peak_occupancy(self, zone: Zone) -> int:
-        """Whoever leaves at the moment when another comes was not there with them, as in the service's counts."""
-        entries, exits = (
-            times_of(self.of_zone(zone, kind)) for kind in (EventType.ZONE_ENTERED, EventType.ZONE_EXITED)
-        )
-        return int((np.arange(1, len(entries) + 1) - exits.searchsorted(entries, "right")).max(initial=0))
+        entries, exits = (self.of_zone(zone, kind) for kind in (EventType.ZONE_ENTERED, EventType.ZONE_EXITED))
+        times_ms = np.array([to_ms(event.time) for event in entries + exits], np.int64)
+        steps = np.array([1] * len(entries) + [-1] * len(exits), np.int8)
+        span_ms = np.array([times_ms.min(initial=0), times_ms.max(initial=0) + 1])
+        return int(occupancy.peaks(times_ms, steps, 0, span_ms)[0])
 
 
 def times_of(events: Iterable[Event]) -> Doubles:

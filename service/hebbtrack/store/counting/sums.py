@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hebbtrack.store.counting import occupancy
 from hebbtrack.store.counting.census import Record
 from hebbtrack.store.counting.tallies import Kind, arrivals
 
@@ -36,7 +37,7 @@ def in_buckets(record: Record, edges_ms: NDArray[np.int64], now_ms: int) -> list
     known = ~np.isnan(speeds)
     figures = _means(buckets, dwells_s, size), longest_s, _means(buckets[known], speeds[known], size)
     optional = ([None if math.isnan(value) else value for value in figure.tolist()] for figure in figures)
-    peaks = _peaks(record, edges_ms)
+    peaks = occupancy.peaks(marks["time_ms"], arrivals(marks), record.inside, edges_ms)
     peaks[(edges_ms[:-1] > now_ms) & ~counts.any(axis=1)] = 0  # whoever is inside now is not known to stay
     return list(map(Sums._make, zip(*counts.T.tolist(), *optional, peaks.tolist(), strict=True)))
 
@@ -44,14 +45,3 @@ def in_buckets(record: Record, edges_ms: NDArray[np.int64], now_ms: int) -> list
 def _means(buckets: NDArray[np.int64], values: NDArray[np.floating], size: int) -> NDArray[np.floating]:
     counts = np.bincount(buckets, minlength=size)
     return np.bincount(buckets, values, size) / np.where(counts, counts, np.nan)
-
-
-def _peaks(record: Record, edges_ms: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Within one millisecond, exits come before entries."""
-    steps = arrivals(record.marks)
-    keys = np.sort((record.marks["time_ms"] * 2 + (steps > 0))[steps != 0], kind="stable")  # nearly in order already
-    inside = record.inside + np.concatenate([[0], np.cumsum((keys & 1) * 2 - 1)])
-    peaks: NDArray[np.int64] = inside[keys.searchsorted(edges_ms[:-1] * 2, "right")]
-    entries = np.flatnonzero(keys & 1)
-    np.maximum.at(peaks, edges_ms.searchsorted(keys[entries] >> 1, "right") - 1, inside[entries + 1])
-    return peaks
