@@ -1,6 +1,7 @@
 """The console, in a real browser. It is one module because Playwright holds the thread's event loop while it runs."""
 
 import csv
+import itertools
 import re
 from contextlib import closing
 from dataclasses import replace
@@ -298,6 +299,31 @@ def test_a_camera_is_changed_without_retyping_its_password_and_then_removed(page
     button(page, "Remove camera").click()
     expect(page.get_by_text("No cameras yet")).to_be_visible()
     assert served.items("/v1/cameras") == []
+
+
+def test_labels_that_would_hide_each_other_are_moved_apart(page, served):
+    lines = [{"name": name, "from": [x, 0], "to": [x, 1]} for name, x in (("door", 0.5), ("mat", 0.51))]
+    queue = {"name": "queue", "polygon": [[0.25, 0.3], [0.75, 0.3], [0.75, 1], [0.25, 1]]}
+    add_camera(served, lines=lines, zones=[queue])
+    visit(page, served, "live/door")
+    labels = page.locator(".overlay .label")
+    expect(labels).to_have_count(5)
+    boxes = labels.evaluate_all("labels => labels.map(label => label.getBoundingClientRect().toJSON())")
+    for pair in itertools.combinations(boxes, 2):
+        assert any(a["right"] <= b["left"] or a["bottom"] <= b["top"] for a, b in itertools.permutations(pair))
+
+
+def test_a_camera_that_is_removed_elsewhere_shows_no_counts_until_it_is_added_again(page, served):
+    drawing = {"id": "hall", "zones": [{"name": "all", "polygon": SQUARE}]}
+    add_camera(served, **drawing)
+    visit(page, served, "live/hall")
+    totals = page.get_by_label("Counts today")
+    expect(totals).to_contain_text("0 entered")
+    served.http.delete("/v1/cameras/hall").raise_for_status()
+    expect(page.get_by_text("This camera has been removed.")).to_be_visible()
+    assert (totals.text_content(), page.locator(".overlay .label").count()) == ("", 0)
+    add_camera(served, **drawing)
+    expect(totals).to_contain_text("0 entered")
 
 
 def test_searching_by_local_time_and_erasing_a_person(page, served):

@@ -1,12 +1,13 @@
 // Shapes and their labels, over a screen.
 
-import { h, percent, svg, updateChildren } from "../parts/dom.js";
+import { h, percent, setChildren, svg, updateChildren } from "../parts/dom.js";
 import { directionName } from "../parts/words.js";
 import { titleOf } from "./shapes.js";
 
 const ARROW_PX = 34;
 const HEAD_PX = 9;
 const LABEL_ROOM_PX = 34;
+const LABEL_GAP_PX = 3;
 
 export const middleOf = (points) =>
   [0, 1].map((axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length);
@@ -17,6 +18,8 @@ export class Overlay {
   #labels = h("div", {});
   element = h("div", { class: "overlay" }, this.#drawing, this.#labels);
   #shown = [[], {}];
+  /** A copy of the labels before they were moved apart, so that they are measured only when they change. */
+  #unmoved = null;
 
   constructor(screen, signal) {
     screen.element.append(this.element);
@@ -36,11 +39,36 @@ export class Overlay {
       .toSorted((one, other) => other.points.length - one.points.length)
       .map((shape) => outline(shape, size, shape === selected ? "selected" : "", shapes.indexOf(shape)));
     updateChildren(this.#drawing, outlines, draft && outline(draft, size, "draft"));
-    updateChildren(
-      this.#labels,
+    const labels = h(
+      "div",
+      { "data-size": size.join() },
       shapes.map((shape) => label(shape, titleOf(shape, shapes), figures(shape), size)),
       shapes.filter(({ kind }) => kind === "line").map((line) => directionLabel(line, size)),
     );
+    if (labels.isEqualNode(this.#unmoved)) return;
+    this.#unmoved = labels.cloneNode(true);
+    setChildren(this.#labels, [...labels.children]);
+    moveApart([...this.#labels.children], this.element.getBoundingClientRect());
+  }
+}
+
+/** Each goes up or down to the nearest free place, if the picture has one. An arrow's word has the first choice. */
+function moveApart(labels, picture) {
+  const isWord = (element) => element.classList.contains("direction");
+  const measured = labels
+    .toSorted((one, other) => isWord(other) - isWord(one))
+    .map((element) => [element, element.getBoundingClientRect()]);
+  const taken = [];
+  for (const [element, { left, right, top, height }] of measured) {
+    const column = taken.filter((box) => box.left < right && left < box.right);
+    const isFree = (y) => column.every((box) => y + height <= box.top || box.bottom <= y);
+    const places = column
+      .flatMap((box) => [box.top - LABEL_GAP_PX - height, box.bottom + LABEL_GAP_PX])
+      .filter((y) => y >= picture.top && y + height <= picture.bottom)
+      .sort((one, other) => Math.abs(one - top) - Math.abs(other - top));
+    const y = [top, ...places].find(isFree) ?? top;
+    element.style.marginTop = `${y - top}px`;
+    taken.push({ left, right, top: y, bottom: y + height });
   }
 }
 

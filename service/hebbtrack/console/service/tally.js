@@ -37,6 +37,8 @@ export class Tally {
       const question = JSON.stringify([query, lines, zones]);
       const askedAt = performance.now();
       const isFresh = question === this.#question && this.#askedAt > Math.max(this.#staleUntil, askedAt - FRESH_MS);
+      // A camera that is added again under this id must not show the counts of the one that was removed.
+      if (lines.length + zones.length === 0) [this.#items, this.#question] = [[], null];
       if (isFresh || !isWatched() || lines.length + zones.length === 0) return;
       this.#items = await session.api.all("counts", query, signal);
       [this.#question, this.#askedAt] = [question, askedAt];

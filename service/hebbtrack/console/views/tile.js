@@ -40,8 +40,7 @@ export function tile(page, id) {
 
   function update() {
     const camera = session.cameras.get(id);
-    if (!camera) return;
-    if (camera.state !== "online") tracks = null;
+    if (camera?.state !== "online") tracks = null;
     const shapes = countersOf(camera);
     overlay.show(shapes, {
       figures: (shape) =>
@@ -50,7 +49,7 @@ export function tile(page, id) {
           .join(" · "),
     });
     const title = h("h2", {}, h("a", { href: `#/live/${id}` }, session.nameOf(id)));
-    updateChildren(name, title, stateBadge(camera));
+    updateChildren(name, title, camera && stateBadge(camera));
     inView.textContent = tracks ? `${tracks.length} in view` : "";
     const invitation = h(
       "li",
@@ -58,10 +57,8 @@ export function tile(page, id) {
       h("a", { href: `#/draw/${id}` }, "Draw a line or a zone"),
       " to start counting.",
     );
-    updateChildren(
-      totals,
-      shapes.length ? [h("li", { class: "today" }, "Today"), shapes.map(total)] : !session.readOnly && invitation,
-    );
+    const counts = [h("li", { class: "today" }, "Today"), shapes.map(total)];
+    updateChildren(totals, shapes.length ? counts : camera && !session.readOnly && invitation);
   }
 
   const link = (label, view, symbol) =>
