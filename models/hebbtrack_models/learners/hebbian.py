@@ -33,7 +33,7 @@ class Banks(NamedTuple):
 
 
 def blank_banks(count: int) -> Banks:
-    weights = np.zeros((count, BANK_NEURONS, INPUTS), np.uint16)
+    weights = np.empty((count, BANK_NEURONS, INPUTS), np.uint16)  # a neuron of age 0 takes its first input whole
     return Banks(weights, np.zeros((count, STRIPES, BANK_NEURONS), np.float32), np.zeros(weights.shape[:2], np.float32))
 
 
@@ -185,7 +185,7 @@ class Hebbian:
         return self._rows[label]
 
     def _grow(self) -> None:
-        """Zeros that have not been written to take no memory, so there is no need to be sparing."""
+        """Weights that have not been written to take no memory, so there is no need to be sparing."""
         old, count = self._banks, len(self._banks.ages)
         self._banks = blank_banks(max(4 * count, 16))
         self._banks.weights[:count], self._banks.energies[:count], self._banks.ages[:count] = old
